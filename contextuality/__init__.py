@@ -1,0 +1,1 @@
+"""Machine-checks the theory of quantum memory advantage in sequence learning."""

@@ -1,0 +1,1 @@
+"""Units, exact numbers, Weyl operators and graph states."""

@@ -1,0 +1,1 @@
+"""The ledger: each claim of the papers, and the computation that settles it."""

@@ -1,0 +1,37 @@
+"""What the commands share: options, output and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, typer.Option(min=0, help="Seed for all that is random.")]
+UnitsName = Annotated[str, typer.Option("--units", metavar="paper|lattice", help="How numbers are written.")]
+Hbar = Annotated[str, typer.Option(metavar="NUMBER", help="ħ, for paper units.")]
+
+
+def emit(payload: Mapping[str, object], text: str, *, as_json: bool, ok: bool = True) -> None:
+    """Prints a command's result, and exits with 1 unless it is `ok`."""
+    print(json.dumps(payload, allow_nan=False) if as_json else text, flush=True)
+    if not ok:
+        raise typer.Exit(1)
+
+
+def warn(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[..., None]]:
+    """A bar on stderr. Gives Rich's `update`, which takes `advance`, `completed`, `total` and `description`."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda **changes: bar.update(task, **changes)

@@ -1,0 +1,1 @@
+"""Looks for inputs that a classical model must get wrong."""

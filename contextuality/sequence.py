@@ -1,0 +1,161 @@
+"""Measurement sequences as plain data, in lattice units: [q, p] = i/(2π). Both simulators read these."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from contextuality.errors import InputError, excerpt
+from contextuality.scalars import Scalar, exact, symbolic
+
+MAX_MODES = 2_048
+MAX_STEPS = 1_000_000
+
+Kind: TypeAlias = Literal["homodyne", "weyl"]
+Initial: TypeAlias = Literal["gkp", "squeezed"]
+
+GATES = {
+    # name: (modes, parameters); and U†xU, the quadratures after the gate in terms of those before
+    "displace": (1, 2),  # (a, b): q → q + a, p → p + b
+    "squeeze": (1, 1),  # s: q → s q, p → p / s
+    "fourier": (1, 0),  # q → −p, p → q
+    "shear": (1, 1),  # g: p → p + g q
+    "cz": (2, 1),  # g: p_i → p_i + g q_j, p_j → p_j + g q_i
+    "sum": (2, 1),  # g: q_j → q_j + g q_i, p_i → p_i − g p_j
+    "symplectic": None,  # S, row by row, on k modes: (q's, p's) → S (q's, p's)
+}
+
+
+@dataclass(frozen=True, init=False)
+class Units:
+    """How numbers are written at the edges: in `paper` units, with [q, p] = iħ, or in `lattice` units.
+
+    >>> Units("paper", hbar=1.7).hbar
+    Fraction(17, 10)
+    """
+
+    name: Literal["paper", "lattice"]
+    hbar: Scalar
+
+    def __init__(self, name: str = "paper", hbar: object = Fraction(1, 2)) -> None:
+        if name not in ("paper", "lattice"):
+            raise InputError(f"units must be 'paper' or 'lattice', not {excerpt(name)}")
+        value = exact("1/(2*pi)" if name == "lattice" else hbar)
+        if symbolic(value).is_positive is False:
+            raise InputError(f"hbar must be positive, not {value}")
+        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "hbar", value)
+
+
+PAPER = Units("paper")
+LATTICE = Units("lattice")
+
+
+@dataclass(frozen=True, init=False)
+class Token:
+    """A measurement of `q·q̂ + p·p̂` in lattice units: outright (`homodyne`), or modulo 1 (`weyl`).
+
+    >>> Token("weyl", ["1/2"], [1]).vector
+    (Fraction(1, 2), Fraction(1, 1))
+    """
+
+    kind: Kind
+    q: tuple[Scalar, ...]
+    p: tuple[Scalar, ...]
+
+    def __init__(self, kind: str, q: Iterable[object], p: Iterable[object]) -> None:
+        if kind not in ("homodyne", "weyl"):
+            raise InputError(f"a token's kind must be 'homodyne' or 'weyl', not {excerpt(kind)}")
+        object.__setattr__(self, "kind", kind)
+        object.__setattr__(self, "q", tuple(map(exact, q)))
+        object.__setattr__(self, "p", tuple(map(exact, p)))
+        if len(self.q) != len(self.p):
+            raise InputError(f"q has {len(self.q)} entries but p has {len(self.p)}; give one of each per mode")
+
+    @property
+    def vector(self) -> tuple[Scalar, ...]:
+        return self.q + self.p
+
+
+@dataclass(frozen=True, init=False)
+class Gate:
+    """A Gaussian gate, one of GATES, on modes counted from 1, with its parameters in lattice units.
+
+    >>> Gate("cz", [1, 2], ["1/2"])
+    Gate(name='cz', modes=(1, 2), parameters=(Fraction(1, 2),))
+    """
+
+    name: str
+    modes: tuple[int, ...]
+    parameters: tuple[Scalar, ...]
+
+    def __init__(self, name: str, modes: Iterable[int], parameters: Iterable[object] = ()) -> None:
+        if name not in GATES:
+            raise InputError(f"there is no gate {excerpt(name)}; use one of {', '.join(GATES)}")
+        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "modes", tuple(modes))
+        object.__setattr__(self, "parameters", tuple(map(exact, parameters)))
+        given = len(self.modes), len(self.parameters)
+        wanted = GATES[name] or (max(given[0], 1), 4 * given[0] ** 2)
+        if given != wanted:
+            raise InputError(
+                f"{name} takes {wanted[0]} modes and {wanted[1]} parameters, not {given[0]} and {given[1]}"
+            )
+        if any(type(mode) is not int or mode < 1 for mode in self.modes) or len(set(self.modes)) < given[0]:
+            raise InputError(f"the modes of {name} must be distinct whole numbers from 1, not {excerpt(self.modes)}")
+        if name == "squeeze" and self.parameters[0] == 0:
+            raise InputError("the factor of a squeeze must not be 0")
+
+
+@dataclass(frozen=True, init=False)
+class Sequence:
+    """Tokens and gates, applied in order to a GKP state or to the state with every q equal to 0.
+
+    The GKP comb has peaks at q = k·spacing. The steps are in lattice units; `units` says how files and outcomes
+    are written.
+
+    >>> len(Sequence(1, [Gate("fourier", [1]), Token("weyl", [1], [0])]).tokens)
+    1
+    """
+
+    modes: int
+    steps: tuple[Token | Gate, ...]
+    initial: Initial
+    spacing: Scalar
+    units: Units
+
+    def __init__(
+        self,
+        modes: int,
+        steps: Iterable[Token | Gate],
+        initial: str = "gkp",
+        spacing: object = 1,
+        units: Units = LATTICE,
+    ) -> None:
+        if type(modes) is not int or not 1 <= modes <= MAX_MODES:
+            raise InputError(f"modes must be a whole number from 1 to {MAX_MODES:,}, not {excerpt(modes)}")
+        if initial not in ("gkp", "squeezed"):
+            raise InputError(f"initial must be 'gkp' or 'squeezed', not {excerpt(initial)}")
+        if symbolic(spacing).is_positive is False:
+            raise InputError(f"spacing must be positive, not {spacing}")
+        fields = {"modes": modes, "steps": tuple(steps), "initial": initial, "spacing": exact(spacing), "units": units}
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+        if len(self.steps) > MAX_STEPS:
+            raise InputError(f"the sequence has more than the limit of {MAX_STEPS:,} steps")
+        for position, step in enumerate(self.steps, 1):
+            if problem := misfit(step, modes):
+                raise InputError(f"step {position}: {problem}")
+
+    @cached_property
+    def tokens(self) -> tuple[Token, ...]:
+        """The measurements alone. Each has one outcome."""
+        return tuple(step for step in self.steps if isinstance(step, Token))
+
+
+def misfit(step: Token | Gate, modes: int) -> str | None:
+    """Why this step cannot act on so many modes, if it cannot."""
+    if isinstance(step, Token):
+        return None if len(step.q) == modes else f"the token is for {len(step.q)} modes, not {modes}"
+    return None if max(step.modes) <= modes else f"the gate acts on mode {max(step.modes)}, but there are {modes}"

@@ -1,0 +1,1 @@
+"""From states or operator sets to certificates."""
