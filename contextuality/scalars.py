@@ -236,7 +236,7 @@ def _terms(value: sympy.Expr) -> int:
     if value.is_Mul:
         return math.prod(map(_terms, value.args))
     if value.is_Pow:
-        degree = int(math.ceil(abs(value.exp)))
+        degree = -(-abs(value.exp.p) // value.exp.q)
         if degree > MAX_POWER:
             raise InputError(f"a power is past the limit of degree {MAX_POWER}")
         return math.comb(_terms(value.base) + degree - 1, degree)
