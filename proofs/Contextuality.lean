@@ -1,0 +1,2 @@
+import Contextuality.Reals
+import Contextuality.Soundness
