@@ -1,2 +1,3 @@
+import Contextuality.Encoder
 import Contextuality.Reals
 import Contextuality.Soundness

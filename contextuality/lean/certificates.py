@@ -9,7 +9,7 @@ from contextuality.checker import field, fraction, items, need, whole
 from contextuality.errors import InputError
 from contextuality.lean.project import LeanRejected, audit, build
 
-MAX_ENTRIES = 100_000
+MAX_ENTRIES = 25_000  # the kernel takes about 1 ms and 100 kB for each
 _OPTIONS = "set_option maxRecDepth 100000\nset_option maxHeartbeats 0\n"
 
 

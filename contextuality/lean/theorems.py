@@ -17,6 +17,8 @@ SUPPORT = {
     "theorem-2": ("memory_bound", "fibres_exist"),
     "theorem-2-sharp": ("memory_bound", "fibres_exist"),
     "theorem-2-instances": ("counterexample_sound", "witness_sound"),
+    "theorem-3": ("encoder_bound",),
+    "theorem-3-affine": ("three_state_gap",),
 }
 
 
