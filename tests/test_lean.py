@@ -1,0 +1,217 @@
+import copy
+import json
+import os
+import re
+import shutil
+from fractions import Fraction
+
+import pytest
+
+from contextuality import checker
+from contextuality.claims.ledger import ledger
+from contextuality.errors import InputError
+from contextuality.lean import LeanMissing, LeanRejected, check_certificate, prove
+from contextuality.lean.project import SOURCES, STANDARD_AXIOMS, audit, build
+from contextuality.lean.theorems import SUPPORT, statement
+
+needs_lean = pytest.mark.skipif(
+    not shutil.which("lake") and not os.environ.get("CONTEXTUALITY_REQUIRE_LEAN"), reason="lake is not on PATH"
+)
+# The gap of each stored witness, and the margin of each stored counterexample.
+FIGURES = {"lemma-1": Fraction(157, 420), "three-states": Fraction(91, 240), "gkp": Fraction(47, 105)}
+
+
+def stored(name):
+    return json.loads((SOURCES / "certificates" / f"{name}.json").read_text())
+
+
+def changed(certificate, path, value):
+    result = place = copy.deepcopy(certificate)
+    for key in path[:-1]:
+        place = place[key]
+    place[path[-1]] = value(place[path[-1]]) if callable(value) else value
+    return result
+
+
+def negated(entry):
+    return str(-Fraction(entry))
+
+
+def numbers(node, path=()):
+    if isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from numbers(child, (*path, key))
+    elif isinstance(node, str) and re.fullmatch(r"-?[1-9][0-9/]*", node):
+        yield path
+
+
+def figure(certificate):
+    verdict = checker.check(certificate)
+    return verdict.margin or verdict.gap
+
+
+def test_every_stored_certificate_is_tested():
+    assert {path.stem for path in (SOURCES / "certificates").iterdir()} == set(FIGURES)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_no_sign_in_a_stored_certificate_can_change_unnoticed(name):
+    certificate = stored(name)
+    assert figure(certificate) == FIGURES[name]
+    for path in numbers(certificate):
+        assert figure(changed(certificate, path, negated)) != FIGURES[name], path
+
+
+def test_every_statement_is_audited():
+    text = "".join((SOURCES / "Contextuality" / name).read_text() for name in ("Statements.lean", "Certificate.lean"))
+    assert set(re.findall(r"^def (\w+) : Prop", text, re.M)) == {statement(x) for xs in SUPPORT.values() for x in xs}
+
+
+def test_theorems_support_claims_in_the_ledger():
+    assert set(SUPPORT) <= set(ledger())
+
+
+def test_without_lean_the_message_says_how_to_install_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for call in (prove, lambda: check_certificate(stored("gkp"))):
+        with pytest.raises(LeanMissing, match="conda-forge"):
+            call()
+
+
+@needs_lean
+def test_the_proofs_rest_on_leans_own_axioms():
+    found = prove()
+    assert {id: tuple(theorem.name for theorem in theorems) for id, theorems in found.items()} == SUPPORT
+    assert set().union(*(theorem.axioms for theorems in found.values() for theorem in theorems)) == STANDARD_AXIOMS
+    assert not build().is_relative_to(SOURCES.parent)
+
+
+@needs_lean
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("phase (-ω v w / 2)", "phase (ω v w / 2)"), ("(-(X₁ * Z₁ * X₂ * Z₂))", "(X₁ * Z₁ * X₂ * Z₂)")],
+    ids=["weyl-law", "table-1"],
+)
+def test_a_changed_sign_in_a_statement_fails(tmp_path, before, after):
+    sources = shutil.copytree(SOURCES, tmp_path / "proofs", ignore=shutil.ignore_patterns(".lake"))
+    file = sources / "Contextuality" / "Statements.lean"
+    file.write_text(file.read_text().replace(before, after))
+    (sources / "Contextuality.lean").write_text("import Contextuality.Squares")  # no need to build the rest
+    with pytest.raises(LeanRejected, match=r"error: Contextuality/(Weyl|Squares)\.lean"):
+        prove(sources=sources)
+
+
+@needs_lean
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("1 = 2 := sorry", "sorryAx"),
+        ("1 = 2 := wish", "rests on wish"),
+        ("2 + 2 = 4 := by native_decide", "native_decide"),
+        ("MemoryBound := @Contextuality.fibres_exist", "mismatch"),
+    ],
+)
+def test_the_audit_refuses(body, cause):
+    with pytest.raises(LeanRejected, match=cause):
+        audit(build(), {"cheat": body}, definitions="axiom wish : 1 = 2")
+
+
+@needs_lean
+def test_a_source_cannot_switch_the_kernel_off(tmp_path):
+    shutil.copy(SOURCES / "lakefile.toml", tmp_path)
+    (tmp_path / "Contextuality.lean").write_text(
+        "set_option debug.skipKernelTC true\ntheorem cheat : 1 = 2 := by decide +kernel"
+    )
+    with pytest.raises(LeanRejected, match="leanchecker"):
+        build(tmp_path)
+
+
+@needs_lean
+def test_a_cache_that_cannot_be_made_is_named(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with pytest.raises(InputError, match="XDG_CACHE_HOME"):
+        build()
+
+
+@needs_lean
+@pytest.mark.parametrize("name", FIGURES)
+def test_the_kernel_accepts_the_stored_certificates(name):
+    assert check_certificate(stored(name)) is True
+
+
+TOKENS = ("runs", 0, "sequence", "tokens")
+
+
+@needs_lean
+@pytest.mark.parametrize(
+    ("name", "path", "value"),
+    [
+        ("lemma-1", ("runs", 1, "sequence", "tokens", 0, "q", 1), negated),
+        ("lemma-1", ("runs", 1, "outputs", 0), lambda y: str(Fraction(y) + FIGURES["lemma-1"])),
+        ("lemma-1", ("runs",), lambda runs: runs[:2]),
+        ("three-states", ("runs", 2, "relation", "tokens", 3), negated),
+        ("gkp", (*TOKENS, 0, "q", 0), lambda x: str(Fraction(x) + Fraction(1, 10**30))),
+        ("gkp", (*TOKENS, 1, "kind"), "weyl"),
+        ("gkp", ("runs", 0, "outputs"), ["0", "0"]),
+    ],
+    ids=["token-sign", "no-gap", "missing-run", "coefficient-sign", "moved-token", "weyl-fraction", "correct-outputs"],
+)
+def test_the_kernel_and_the_checker_both_reject(name, path, value):
+    certificate = changed(stored(name), path, value)
+    assert not checker.check(certificate)
+    assert check_certificate(certificate) is False
+
+
+@needs_lean
+def test_the_kernel_and_the_checker_both_reject_a_disturbed_relation():
+    def repeat_around(token):
+        return {"format": checker.FORMAT, "kind": "counterexample"} | {
+            "runs": [
+                {
+                    "sequence": stored("gkp")["runs"][0]["sequence"] | {"tokens": [q, token, q]},
+                    "outputs": ["0", "0", "1/3"],
+                    "relation": {"initial": [0, 0], "tokens": [1, 0, -1]},
+                }
+            ]
+        }
+
+    q = {"kind": "weyl", "q": [1], "p": [0]}
+    for kind, p, valid in (("weyl", "1", True), ("weyl", "1/2", False), ("homodyne", "1", False)):
+        certificate = repeat_around({"kind": kind, "q": [0], "p": [p]})
+        assert check_certificate(certificate) is checker.check(certificate).valid is valid
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("runs",), []),
+        (("format",), "contextuality-certificate/2"),
+        (("kind",), ["witness"]),
+        (("shared",), 3),
+        (("shared",), True),
+        ((*TOKENS, 1, "p", 0), "2"),
+        ((*TOKENS, 0, "q", 0), "1)] #eval 1"),
+        ((*TOKENS, 0, "q", 0), float("nan")),
+        ((*TOKENS, 0, "kind"), "true [] []"),
+        (("runs", 1, "outputs"), []),
+        (("runs", 1), None),
+    ],
+)
+def test_a_malformed_certificate_never_reaches_lean(monkeypatch, tmp_path, path, value):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert check_certificate(changed(stored("lemma-1"), path, value)) is False
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "cause"),
+    [
+        (("kind",), "contradiction", "witnesses and counterexamples"),
+        ((*TOKENS, 0, "q", 0), {"pi^1/2": "1"}, "plain fractions"),
+        (("runs", 0, "sequence", "modes"), 3, "same number of modes"),
+        (TOKENS, lambda tokens: tokens * 5_000, "limit"),
+    ],
+)
+def test_what_lean_does_not_cover_is_named(path, value, cause):
+    with pytest.raises(InputError, match=cause):
+        check_certificate(changed(stored("lemma-1"), path, value))
