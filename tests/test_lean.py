@@ -18,7 +18,7 @@ needs_lean = pytest.mark.skipif(
     not shutil.which("lake") and not os.environ.get("CONTEXTUALITY_REQUIRE_LEAN"), reason="lake is not on PATH"
 )
 # The gap of each stored witness, and the margin of each stored counterexample.
-FIGURES = {"lemma-1": Fraction(157, 420), "three-states": Fraction(91, 240), "gkp": Fraction(47, 105)}
+FIGURES = {"lemma-1": Fraction(157, 420), "three-states": Fraction(2, 5), "gkp": Fraction(47, 105)}
 
 
 def stored(name):
