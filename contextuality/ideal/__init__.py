@@ -1,1 +1,5 @@
 """The exact simulator."""
+
+from contextuality.ideal.compiled import compile_sequence
+
+__all__ = ["compile_sequence"]

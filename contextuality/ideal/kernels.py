@@ -1,0 +1,100 @@
+"""The inner loops of the tableau, compiled by Numba.
+
+A row is a token's 2n integer coordinates, then its form in units of 1/(2d); all of it is kept modulo m = 2d. That loses
+nothing, since W(2d·e) is 1 on every state here and reorders without a sign. Row i is zero before column i.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# x mod m is x − m·((x·⌈2^45/m⌉) >> 45), exactly and without overflow, while x < 2m² and m ≤ 2^14.
+MAX_DIMENSION = 2**13
+_SHIFT = 45
+
+
+def compiled(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(cache=True)(function))
+
+
+@compiled
+def _bezout(a: int, b: int) -> tuple[int, int, int]:
+    """g = gcd(a, b), with s and t such that s·a + t·b = g."""
+    s, t, next_s, next_t = 1, 0, 0, 1
+    while b:
+        times = a // b
+        a, b, s, t, next_s, next_t = b, a - times * b, next_s, next_t, s - times * next_s, t - times * next_t
+    return a, s, t
+
+
+@compiled
+def _dot(left: Ints, right: Ints) -> int:
+    total = 0
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return total
+
+
+@compiled
+def _omega(left: Ints, right: Ints, modes: int) -> int:
+    return _dot(left[:modes], right[modes : 2 * modes]) - _dot(left[modes : 2 * modes], right[:modes])
+
+
+@compiled
+def mix(a: int, row: Ints, b: int, other: Ints, start: int, modes: int, m: int) -> None:
+    """row ← a·row + b·other, with the phase of the reordering. Both are zero before column `start`."""
+    a, b, inverse = a % m, b % m, (1 << _SHIFT) // m + 1
+    phase = a * b * (_omega(row, other, modes) % m) if start < modes else 0
+    target, source = row[start:], other[start:]
+    for k in range(len(target)):
+        x = a * target[k] + b * source[k]
+        target[k] = x - m * ((x * inverse) >> _SHIFT)
+    row[2 * modes] = (row[2 * modes] + phase) % m
+
+
+@compiled
+def absorb(rows: Ints, token: Ints, constant: int, unknown: int, d: int) -> Ints:
+    """Measures a Weyl token, in place. Returns the form of the one relation that its outcome obeys."""
+    size, modes, m = len(rows), len(rows) // 2, 2 * d
+    new = np.zeros(rows.shape[1], rows.dtype)
+    new[:size], new[size], new[size + unknown] = token, constant, 1
+    dual = np.concatenate((new[modes:size], -new[:modes]))
+
+    # Keep what commutes. Going upwards keeps the triangle; `spent` has the least non-zero pairing so far.
+    spent, least = np.zeros_like(new), d
+    for i in range(size - 1, -1, -1):
+        pairing = _dot(rows[i, i:size], dual[i:]) % d
+        if pairing % least:
+            g, s, t = _bezout(pairing, least)
+            before = rows[i].copy()
+            mix(least // g, rows[i], -(pairing // g), spent, i, modes, m)
+            mix(t, spent, s, before, i, modes, m)
+            least = g
+        elif pairing:
+            mix(1, rows[i], -(pairing // least), spent, i, modes, m)
+
+    # Add the token, by Euclid's algorithm on each column. What is left of it is the relation.
+    for i in range(size):
+        entry, diagonal = new[i], rows[i, i]
+        if entry % diagonal:
+            g, s, t = _bezout(diagonal, entry)
+            before = rows[i].copy()
+            mix(s, rows[i], t, new, i, modes, m)
+            mix(diagonal // g, new, -(entry // g), before, i, modes, m)
+        elif entry:
+            mix(1, new, -(entry // diagonal), rows[i], i, modes, m)
+    return new[size:]
+
+
+@compiled
+def settle(rows: Ints, unknown: int, value: int, d: int) -> None:
+    size = len(rows)
+    for i in range(size):
+        rows[i, size] = (rows[i, size] + rows[i, size + unknown] * value) % (2 * d)
+        rows[i, size + unknown] = 0
