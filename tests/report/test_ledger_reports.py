@@ -1,0 +1,121 @@
+import html
+import itertools
+import json
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from contextuality.claims.ledger import Auditor, Claim, Result, Step
+from contextuality.report import support
+from contextuality.report.illustrations import ILLUSTRATIONS
+from contextuality.report.junit import junit
+from contextuality.report.markdown import markdown
+from contextuality.report.page import page
+
+MARKUP = '<img src=x> </dd><script>1</script> "a" & `b` | *c* _d_ [e](f) $g$ \\h ]]> {{ 1 }} #'
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+def result(id, verdict="proved", *, text="it holds", uses=(), assumes=()):
+    claim = Claim(id, text, text, "Group " + text, text, "proved", "exact", print, uses=uses, assumes=assumes)
+    return Result(claim, verdict, (Step("assertion", text, verdict == "proved", "exact"),), assumes)
+
+
+MIXED = [result("good"), result("bad", "refuted"), result("unsure", "open"), result("absent", "skipped")]
+
+
+def test_junit_fails_exactly_the_unexpected_verdicts():
+    root = ElementTree.fromstring(junit(MIXED))
+    assert [root.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    outcomes = {case.get("name"): case[0].tag for case in root.iter("testcase")}
+    assert outcomes == {"good": "system-out", "bad": "failure", "unsure": "failure", "absent": "skipped"}
+    assert "assertion, fails (exact): it holds" in root.find(".//failure").text
+
+
+@given(st.text(st.characters(), max_size=20))
+def test_junit_is_well_formed_whatever_the_text(text):
+    root = ElementTree.fromstring(junit([result(text + MARKUP, "refuted", text=text + "\x00\ud800")]).encode())
+    assert root.find(".//testcase").get("name").endswith(MARKUP)
+
+
+@given(st.just(MARKUP) | st.text("ab_*`[]()<>|&~\\!#-+=:;1. \n", min_size=1).filter(str.strip))
+def test_markdown_keeps_a_users_text_as_text(text):
+    tokens = MarkdownIt("gfm-like", {"linkify": False}).parse(markdown([result("a.txt:" + text, text=text)]))
+    cells = [token for before, token in itertools.pairwise(tokens) if before.type == "td_open"]
+    assert [[(child.type, child.content) for child in cell.children] for cell in cells][1:] == [
+        [("text", "proved")],
+        [("text", "exact")],
+        [("text", " ".join(text.split()))],
+    ]
+    kinds = {child.type for token in tokens for child in token.children or ()}
+    assert kinds == {"text", "strong_open", "strong_close", "em_open", "em_close"}
+
+
+@pytest.mark.parametrize("report", [markdown, page])
+def test_reports_lead_with_what_was_not_expected(report):
+    assert "4 claims: 1 proved, 1 refuted, 1 open, 1 skipped. Not as expected: 2." in report(MIXED)
+    assert "No claims were run." in report([])
+
+
+@given(st.sets(st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(lambda edge: edge[0] < edge[1])))
+def test_boxes_never_overlap_and_premises_stand_to_the_left(edges):
+    drawing = support.lay_out(sorted(edges))
+    assert all(drawing.boxes[a][0] + support.WIDTH < drawing.boxes[b][0] for a, b in edges)
+    for (x, y), (other_x, other_y) in itertools.combinations(drawing.boxes.values(), 2):
+        assert x != other_x or abs(y - other_y) > support.HEIGHT
+    for x, y in drawing.boxes.values():
+        assert 0 <= x <= drawing.width - support.WIDTH
+        assert 0 <= y <= drawing.height - support.HEIGHT
+
+
+SURVEY = """
+const frame = document.querySelector("iframe"), inside = frame.contentDocument;
+const all = selector => [...inside.querySelectorAll(selector)];
+const shown = () => all("article").filter(x => x.checkVisibility()).map(x => x.querySelector("h3").textContent);
+const overflow = width => (frame.width = width, inside.documentElement.scrollWidth > width);
+const span = shape => shape.getBBox().width, target = link => decodeURIComponent(link.getAttribute("href").slice(1));
+const found = {
+  claims: shown(),
+  statements: all("article > p").map(x => x.textContent),
+  pictures: all("img").map(x => x.naturalWidth > 0),
+  scripts: all("script").length,
+  fetched: frame.contentWindow.performance.getEntriesByType("resource").length,
+  boxes: all("svg rect").length,
+  cramped: all("svg a").filter(x => span(x.querySelector("text")) > span(x.querySelector("rect"))).length,
+  broken: all("a[href]").filter(x => !inside.getElementById(target(x))).length,
+  overflows: [overflow(1200), overflow(360)],
+};
+inside.getElementById("only:refuted").click();
+document.body.textContent = JSON.stringify({...found, refuted: shown()});
+"""
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+def test_the_page_in_a_browser(tmp_path):
+    auditor = Auditor()
+    results = [auditor.result(id) for id in ILLUSTRATIONS]
+    results.append(result(f"my file.txt:{MARKUP}", "refuted", text=MARKUP, uses=("theorem-1",), assumes=(MARKUP,)))
+    harness = tmp_path / "harness.html"
+    harness.write_text(
+        f'<meta charset="utf-8"><script>onload = () => {{{SURVEY}}}</script>'
+        f'<iframe width="1200" srcdoc="{html.escape(page(results))}"></iframe>',
+        encoding="utf-8",
+    )
+    flags = ["--headless", "--no-sandbox", "--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
+    dom = subprocess.run(
+        [CHROMIUM, *flags, "--dump-dom", harness.as_uri()], capture_output=True, timeout=120, check=True
+    )
+    found = json.loads(html.unescape(re.search("<body>(.*)</body>", dom.stdout.decode(), re.S)[1]))
+
+    assert sorted(found.pop("claims")) == sorted(x.claim.id for x in results)
+    assert found.pop("refuted") == ["family-k-bounded", results[-1].claim.id]
+    assert found.pop("statements")[-1] == MARKUP
+    assert found.pop("pictures") == [True] * len(ILLUSTRATIONS)
+    assert found.pop("boxes") >= len(results)
+    assert found == {"scripts": 0, "fetched": 0, "cramped": 0, "broken": 0, "overflows": [False, False]}
