@@ -18,12 +18,12 @@ import numpy as np
 from contextuality.finite.experiment import Experiment, symplectic_form
 from contextuality.finite.gaussian import Conditioned, condition, triangular_factor
 from contextuality.finite.meters import Dial, Homodyne, Meter, orders, outcome_law
-from contextuality.finite.results import MAX_AXES, ROUNDING, Array, Moment, Samples, Table, Unsuited, fits, too_large
+from contextuality.finite.results import ROUNDING, Array, Moment, Samples, Table, Unsuited, fits, too_large
 from contextuality.finite.selection import draw_from, keep_accepted, pick, select
 from contextuality.finite.states import NEGLIGIBLE, Comb, Squeezed
 
 NAME = "characteristic"
-MAX_ALIASES = 4096
+MAX_ALIASES = 512
 _CHUNK = 2**15
 _BYTES_PER_MOMENT = 40  # the moments, and two arrays of at most their size while the first axes are folded
 
@@ -174,7 +174,7 @@ def _weyl_signals(experiment: Experiment, state: Conditioned, shifts: Array) -> 
 
 def _dials(experiment: Experiment, max_memory: float) -> list[Dial]:
     """The Weyl tokens' meters, if their moments fit in memory."""
-    dials = [meter for meter in experiment.meters if not isinstance(meter, Homodyne)]
+    dials = list(experiment.dials.values())
     _require_room(dials, max_memory)
     return dials
 
@@ -190,16 +190,14 @@ def table(experiment: Experiment, postselect: Mapping[int, float], max_memory: f
     law, error = _all_moments(signals, dials)
     for axis, dial in enumerate(dials):
         law = outcome_law(law, dial.levels, axis)
-    law = law.reshape((1,) * (len(experiment.meters) - len(dials)) + law.shape)
-    return select(Table(law.real, error, NAME, density), postselect)
+    return select(Table(law.real, error, NAME, density), experiment, postselect)
 
 
 def samples(
     experiment: Experiment, shots: int, postselect: Mapping[int, float], max_memory: float, rng: np.random.Generator
 ) -> Samples:
-    homodyne = [token for token, meter in enumerate(experiment.meters) if isinstance(meter, Homodyne)]
-    if not homodyne or (set(homodyne) <= set(postselect) and len(experiment.meters) <= MAX_AXES):
-        return draw_from(table(experiment, postselect, max_memory), shots, postselect, rng)
+    if len({*postselect, *experiment.dials}) == len(experiment.meters):
+        return draw_from(table(experiment, postselect, max_memory), experiment, shots, postselect, rng)
     dials, state = _dials(experiment, max_memory), condition(experiment, postselect)
     moments, error = _all_moments(_weyl_signals(experiment, state, np.zeros(len(dials))), dials)
     batch = max(1, 2**21 // max(len(experiment.meters), cost(dials[1:]), cost(dials[:1])))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError, excerpt, located
-from contextuality.finite.meters import CombAncilla, Homodyne, Meter, Qubits
+from contextuality.finite.meters import CombAncilla, Dial, Homodyne, Meter, Qubits
 from contextuality.finite.results import Array
 from contextuality.finite.states import Comb, Mode, Squeezed, Squeezing, State
 from contextuality.sequence import Gate, Sequence, Token, misfit
@@ -97,6 +97,11 @@ class Experiment:
     @property
     def modes(self) -> int:
         return int(self.vectors.shape[1] // 2)
+
+    @property
+    def dials(self) -> dict[int, Dial]:
+        """The Weyl tokens, each with its meter."""
+        return {token: meter for token, meter in enumerate(self.meters) if not isinstance(meter, Homodyne)}
 
     def first(self, count: int) -> "Experiment":
         return Experiment(self.mode, self.vectors[:count], self.shifts[:count], self.meters[:count])

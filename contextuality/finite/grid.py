@@ -22,6 +22,7 @@ from contextuality.finite.wave import Limits, Spectrum, Wave
 
 NAME = "grid"
 MAX_MODES = 3
+MAX_AXES = 64  # NumPy's limit
 MAX_BRANCHES = 100_000
 _FINEST = 1e-14
 
@@ -139,10 +140,13 @@ def table(experiment: Experiment, postselect: Mapping[int, float], max_memory: f
     if postselect and error > MAX_ERROR:
         raise Impossible(max(chance, NEGLIGIBLE))
     peaks = math.prod(meter.peak for meter in experiment.meters if isinstance(meter, Homodyne))
+    law = law.reshape([law.shape[token] for token in experiment.dials])
     return Table(np.maximum(law, 0) / chance, error, NAME, chance * peaks)
 
 
 def _require_few_branches(tree: _Tree) -> None:
+    if len(tree.shape) > MAX_AXES:
+        raise Unsuited(f"a table on the grid takes up to {MAX_AXES} tokens; draw --shots instead")
     if not fits(size := 24 * math.prod(tree.shape), tree.limits.max_memory):
         raise too_large("the table", size, tree.limits.max_memory, "draw --shots instead")
     branches = math.prod(

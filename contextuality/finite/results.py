@@ -13,7 +13,6 @@ Array: TypeAlias = NDArray[Any]
 
 ROUNDING = float(np.finfo(float).eps)
 MAX_MEMORY = 2.0  # GB
-MAX_AXES = 64  # NumPy's limit
 
 
 class Unsuited(InputError):
@@ -32,7 +31,7 @@ class Impossible(InputError):
 
 @dataclass(frozen=True)
 class Table:
-    """Born probabilities with one axis per token. Index m is the outcome m/2^bits; a post-selected axis has length 1.
+    """Born probabilities, an axis per Weyl token. Index m is the outcome m/2^bits; a post-selected axis has length 1.
 
     `error` estimates the most that the probability of any event is off by. `acceptance` is the probability of the
     post-selected outcomes, as a density in those that are homodyne.

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from contextuality.finite.experiment import Experiment
 from contextuality.finite.results import Array, Impossible, Samples, Table
 
 MAX_ERROR = 1e-4  # a result that may be off by more is refused
 MIN_ACCEPTANCE = 1e-4  # for post-selection that has to discard shots
 
 
-def select(table: Table, postselect: Mapping[int, float]) -> Table:
+def select(table: Table, experiment: Experiment, postselect: Mapping[int, float]) -> Table:
     """Conditions a table on outcomes m/N."""
     law = table.probabilities
-    for axis, outcome in postselect.items():
-        if law.shape[axis] > 1:
-            law = law.take([round(outcome * law.shape[axis])], axis=axis)
+    for axis, token in enumerate(experiment.dials):
+        if token in postselect:
+            law = law.take([round(postselect[token] * law.shape[axis])], axis=axis)
     law = np.maximum(law, 0)
     if law.shape == table.probabilities.shape:
         return replace(table, probabilities=law)
@@ -27,10 +28,13 @@ def select(table: Table, postselect: Mapping[int, float]) -> Table:
     return Table(law / chance, 2 * table.error / chance, table.engine, table.acceptance * chance)
 
 
-def draw_from(table: Table, shots: int, postselect: Mapping[int, float], rng: np.random.Generator) -> Samples:
-    law = table.probabilities
-    cells = rng.choice(law.size, shots, p=law.ravel() / law.sum())
-    outcomes = np.stack(np.unravel_index(cells, law.shape), axis=1) / law.shape
+def draw_from(
+    table: Table, experiment: Experiment, shots: int, postselect: Mapping[int, float], rng: np.random.Generator
+) -> Samples:
+    law, outcomes = table.probabilities, np.zeros((shots, len(experiment.meters)))
+    if experiment.dials:
+        cells = rng.choice(law.size, shots, p=law.ravel() / law.sum())
+        outcomes[:, list(experiment.dials)] = np.stack(np.unravel_index(cells, law.shape), axis=1) / law.shape
     outcomes[:, list(postselect)] = list(postselect.values())
     return Samples(outcomes, table.error, table.engine)
 

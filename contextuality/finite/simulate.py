@@ -10,7 +10,7 @@ from contextuality.errors import InputError, excerpt
 from contextuality.finite import characteristic, circuit, grid
 from contextuality.finite.experiment import MAX_ENTRY, Experiment
 from contextuality.finite.meters import Homodyne
-from contextuality.finite.results import MAX_AXES, MAX_MEMORY, Samples, Table, Unsuited, fits, too_large
+from contextuality.finite.results import MAX_MEMORY, Samples, Table, Unsuited, fits, too_large
 from contextuality.finite.selection import MAX_ERROR, draw_from, select
 
 ENGINES = ("auto", characteristic.NAME, grid.NAME, circuit.NAME)
@@ -28,7 +28,7 @@ def born_table(
     max_memory: float = MAX_MEMORY,
     tolerance: float = TOLERANCE,
 ) -> Table:
-    """The probability of every combination of outcomes.
+    """The probability of every combination of the Weyl tokens' outcomes.
 
     `postselect` maps tokens, counted from 0, to outcomes in lattice units; it must include each homodyne token.
     `max_memory` is in GB. A grid is sized for `tolerance`, and the table carries the error that was reached.
@@ -41,8 +41,6 @@ def born_table(
     (array([0.013, 0.03 , 0.928, 0.03 ]), True)
     """
     required, experiment = checked(experiment, postselect), experiment.without_idle_modes()
-    if len(experiment.meters) > MAX_AXES:
-        raise InputError(f"a table has at most {MAX_AXES} tokens; draw --shots instead")
     for token, meter in enumerate(experiment.meters):
         if isinstance(meter, Homodyne) and token not in required:
             raise InputError(
@@ -52,7 +50,7 @@ def born_table(
     engines = {
         characteristic.NAME: lambda: characteristic.table(experiment, required, max_memory),
         grid.NAME: lambda: grid.table(experiment, required, max_memory, tolerance),
-        circuit.NAME: lambda: select(circuit.table(experiment, max_memory, tolerance), required),
+        circuit.NAME: lambda: select(circuit.table(experiment, max_memory, tolerance), experiment, required),
     }
     return _first_suited(engines, engine, (characteristic.NAME, grid.NAME), max_memory)
 
@@ -85,7 +83,8 @@ def sample(
         raise too_large(f"a run of {shots:,} shots", shots * per_shot, max_memory, remedy)
 
     def from_circuit() -> Samples:
-        return draw_from(select(circuit.table(experiment, max_memory, tolerance), required), shots, required, rng)
+        table = select(circuit.table(experiment, max_memory, tolerance), experiment, required)
+        return draw_from(table, experiment, shots, required, rng)
 
     engines = {
         characteristic.NAME: lambda: characteristic.samples(experiment, shots, required, max_memory, rng),

@@ -84,7 +84,7 @@ def test_homodyne_on_a_gkp_state_matches_qutip():
     case = experiment([homodyne(0.8, -0.5), weyl(0.3, 0.6)], epsilon=0.25, resolution=0.3)
     found = born_table(case, postselect={0: 0.4})
     assert (found.engine, found.acceptance) == ("grid", pytest.approx(expected.sum(), abs=1e-9))
-    np.testing.assert_allclose(found.probabilities[0], expected / expected.sum(), atol=1e-9)
+    np.testing.assert_allclose(found.probabilities, expected / expected.sum(), atol=1e-9)
 
 
 def test_gaussian_conditioning_agrees_with_the_grid():
