@@ -1,6 +1,7 @@
 """The errors that a user can cause."""
 
 import importlib.util
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,14 @@ class InputError(ValueError):
     Traceback (most recent call last):
     contextuality.errors.InputError: q has 1 entries but p has 2; give one of each per mode
     """
+
+
+class InputWarning(UserWarning):
+    """Something about the input that the user should know, though it was read."""
+
+
+def note(text: str) -> None:
+    warnings.warn(text, InputWarning, stacklevel=3)
 
 
 @contextmanager

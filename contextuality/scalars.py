@@ -186,16 +186,16 @@ class Arithmetic(lark.visitors.Transformer_NonRecursive[lark.Token, Any]):
         return self.symbols[name]
 
     def add(self, left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
-        return _bounded(left + right)
+        return bounded(left + right)
 
     def subtract(self, left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
-        return _bounded(left - right)
+        return bounded(left - right)
 
     def multiply(self, left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
-        return _bounded(left * right)
+        return bounded(left * right)
 
     def divide(self, left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:
-        return _bounded(left * self.raise_to(right, sympy.Integer(-1)))
+        return bounded(left * self.raise_to(right, sympy.Integer(-1)))
 
     def negate(self, value: sympy.Expr) -> sympy.Expr:
         return -value
@@ -215,14 +215,14 @@ class Arithmetic(lark.visitors.Transformer_NonRecursive[lark.Token, Any]):
             raise InputError(f"{excerpt(self.text.strip())} divides by zero")
         if power.q > 1 and base.is_negative:
             raise InputError(f"{excerpt(self.text.strip())} takes the root of a negative number")
-        return _bounded(base**power)
+        return bounded(base**power)
 
 
 def _digits(value: sympy.Expr) -> float:
     return max((math.log10(max(abs(x.p), x.q)) for x in value.atoms(sympy.Rational)), default=0)
 
 
-def _bounded(value: sympy.Expr) -> sympy.Expr:
+def bounded(value: sympy.Expr) -> sympy.Expr:
     if _terms(value) > MAX_TERMS or _digits(value) > MAX_POWER_DIGITS:
         raise InputError(f"an expression is past the limits ({MAX_TERMS} terms; {MAX_POWER_DIGITS:,} digits)")
     return value

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from contextuality.errors import InputError, excerpt
 from contextuality.scalars import Scalar, exact, symbolic
 
+FORMAT = "contextuality-sequence/1"
 MAX_MODES = 2_048
 MAX_STEPS = 1_000_000
 

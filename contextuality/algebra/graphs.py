@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from contextuality.algebra.truth import is_zero
+from contextuality.algebra.truth import is_zero, normal
 from contextuality.algebra.units import length
 from contextuality.algebra.weyl import Weyl
 from contextuality.errors import InputError, excerpt, located
@@ -38,7 +38,7 @@ class GraphState:
 
     def token(self, u: sympy.Matrix) -> Token:
         """The Weyl token (−Au | u), whose outcome is u·outcomes."""
-        return Token("weyl", -self.adjacency * u, u)
+        return Token("weyl", map(normal, -self.adjacency * u), map(normal, u))
 
     def stabiliser_along(self, u: sympy.Matrix) -> Weyl:
         return Weyl.from_token(self.token(u), self.units).phased(-u.dot(self.outcomes))

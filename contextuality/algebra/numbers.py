@@ -284,3 +284,16 @@ def coordinates(column: Iterable[Element]) -> list[list[fmpq]]:
     terms = [(top * (common / bottom)).to_dict() for top, bottom in parts]
     monomials = sorted(set().union(*terms))
     return [[row.get(monomial, fmpq(0)) for monomial in monomials] for row in terms]
+
+
+def monomials(x: Number) -> list[tuple[dict[sympy.Expr, Fraction], fmpq]] | None:
+    """`x` as a sum of rationals times powers of primes, π and symbols; None if it is not one."""
+    bases = [base for recipe in x.field.recipes for base in recipe]
+    if len(x.bottom) > 1 or not all(base.is_Atom for base in bases):
+        return None
+    [divisor] = x.bottom.monoms()
+    exponents = (([int(a - b) for a, b in zip(powers, divisor, strict=True)], c) for powers, c in x.top.terms())
+    return [
+        ({base: Fraction(k, x.field.index[base]) for base, k in zip(bases, powers, strict=False) if k}, c)
+        for powers, c in exponents
+    ]

@@ -15,7 +15,7 @@ from contextuality.finite import Apparatus, Experiment, Squeezing, born_table, c
 from contextuality.finite.results import MAX_MEMORY
 from contextuality.ideal.relations import Relation
 from contextuality.sequence import Gate, Sequence, Token
-from contextuality.witness.square import square
+from contextuality.witnesses.square import square
 
 GROUP = "Operators and Lemma 1"
 

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for all that is random.")]
 UnitsName = Annotated[str, typer.Option("--units", metavar="paper|lattice", help="How numbers are written.")]
 Hbar = Annotated[str, typer.Option(metavar="NUMBER", help="ħ, for paper units.")]
+Snap = Annotated[
+    float | None, typer.Option(metavar="TOLERANCE", help="Read a decimal this close to √π, 1/3 or the like as that.")
+]
+Certificate = Annotated[Path | None, typer.Option("--output", "-o", metavar="CERT", help="Write a certificate.")]
 
 
 def emit(payload: Mapping[str, object], text: str, *, as_json: bool, ok: bool = True) -> None:
@@ -21,7 +26,7 @@ def emit(payload: Mapping[str, object], text: str, *, as_json: bool, ok: bool = 
         raise typer.Exit(1)
 
 
-def warn(text: str) -> None:
+def warn(text: object, *_: object) -> None:
     print(f"note: {text}", file=sys.stderr)
 
 

@@ -138,7 +138,7 @@ class Picture(StrEnum):
 def plot(
     kind: Annotated[Picture, typer.Argument(help="What to draw.")],
     file: Annotated[Path, typer.Argument(help="A sequence for wigner; otherwise a witness or counterexample.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="A .png, .svg or .pdf file.")],
+    out: Annotated[Path, typer.Option("-o", "--output", "--out", help="A .png, .svg or .pdf file.")],
     epsilon: Annotated[float | None, typer.Option(help="The damping ε.")] = None,
     db: Annotated[float | None, typer.Option(help="The squeezing, or for errors the most of it.")] = None,
     bits: Annotated[int | None, typer.Option(help="Bits of phase estimation, or for errors the most.")] = None,

@@ -1,12 +1,13 @@
 """The `contextuality` command."""
 
-import importlib
-import importlib.util
 import sys
+import warnings
 
 import typer
 
-from contextuality.errors import InputError
+from contextuality.cli import check, finite, networks, simulate, verify, witness
+from contextuality.cli.common import warn
+from contextuality.errors import InputError, InputWarning
 
 app = typer.Typer(
     help="Machine-checks the theory of quantum memory advantage in sequence learning.",
@@ -15,15 +16,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name in ("verify", "witness", "simulate", "probe", "finite", "networks"):
-    if importlib.util.find_spec(f"contextuality.cli.{name}"):
-        app.add_typer(importlib.import_module(f"contextuality.cli.{name}").app)
+for commands in (verify, witness, simulate, check, finite, networks):
+    app.add_typer(commands.app)
 
 
 def main() -> None:
-    try:
-        app()
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+    """Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = warn  # type: ignore[assignment]
+        try:
+            app()
+        except InputError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(2)

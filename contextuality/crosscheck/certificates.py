@@ -60,7 +60,7 @@ def cross_check_certificate(
 ) -> CertificateCrossCheck:
     """Simulates every relation in a valid witness, counterexample or contradiction.
 
-    >>> from contextuality.witness.square import square
+    >>> from contextuality.witnesses.square import square
     >>> certificate = square([[0, 1], [1, 0]], [[0, 0], [0, 0]]).certificate
     >>> cross_check_certificate(certificate, rng=np.random.default_rng(0)).agrees
     True

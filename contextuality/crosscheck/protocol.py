@@ -111,7 +111,7 @@ def budget(certificate: Mapping[str, Any], *, target: float = 0.01, window: str 
 
     The list is empty if no apparatus within the limits does it.
 
-    >>> from contextuality.witness.square import square
+    >>> from contextuality.witnesses.square import square
     >>> least = budget(square([[0, 1], [1, 0]], [[0, 0], [0, 0]]).certificate, target=0.05)[0]
     >>> least.bits, least.db, least.shots(0.05)
     (3, 11.5, 7)

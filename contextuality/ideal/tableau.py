@@ -1,7 +1,7 @@
 """The group on machine integers, for Weyl tokens with a small common denominator on a GKP state.
 
-With q entries in Z/D_q and p entries in Z/D_p these are qudits of dimension d = D_q·D_p, prime or not. The group is kept
-as a triangular basis, so that a measurement costs O(n²), whether it is forced or not.
+With q entries in Z/D_q and p entries in Z/D_p these are qudits of dimension d = D_q·D_p, prime or not. The group is
+kept as a triangular basis, so that a measurement costs O(n²), whether it is forced or not.
 """
 
 import math
@@ -48,11 +48,11 @@ class Tableau:
                 return None
             constant = int(-shift * 2 * d % (2 * d))
         if d != self.dimension:
-            self._refine(left[1], right[1])
+            self.refine(left[1], right[1])
         token = np.array([x % (2 * d) for x in left[0] + right[0]], np.int32)
         return kernels.absorb(self.rows, token, constant, unknown, d)
 
-    def _refine(self, q_scale: int, p_scale: int) -> None:
+    def refine(self, q_scale: int, p_scale: int) -> None:
         n, (q_factor, p_factor) = self.modes, (q_scale // self.scales[0], p_scale // self.scales[1])
         self.rows[:, :n] *= q_factor
         self.rows[:, n : 2 * n] *= p_factor

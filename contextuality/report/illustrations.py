@@ -58,7 +58,7 @@ def _torus() -> Figure:
     from contextuality.crosscheck.certificates import read_runs
     from contextuality.finite import Apparatus, Squeezing
     from contextuality.report.finite import torus_figure
-    from contextuality.witness.square import square
+    from contextuality.witnesses.square import square
 
     protocol = Protocol(read_runs(square([[0, 1], [1, 0]], [[0, 0], [0, 0]]).certificate))
     return torus_figure(protocol, Apparatus(squeezing=Squeezing(db=12), bits=5))

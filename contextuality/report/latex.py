@@ -11,8 +11,8 @@ from contextuality import checker
 from contextuality.algebra.weyl import scalar_latex
 from contextuality.errors import InputError
 from contextuality.scalars import exact, show, symbolic
-from contextuality.witness.certificates import Certificate
-from contextuality.witness.square import Square
+from contextuality.witnesses.certificates import Certificate
+from contextuality.witnesses.square import Square
 
 _ROW_CHARACTERS = 66  # of a row as plain text; a longer one would run into the margin
 

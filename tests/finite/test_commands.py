@@ -8,7 +8,7 @@ import sympy
 from contextuality.cli.finite import check_numeric, simulate_finite
 from contextuality.errors import InputError
 from contextuality.formats.sequences import from_json
-from contextuality.witness.square import square
+from contextuality.witnesses.square import square
 
 TOKENS = [("homodyne", [0.2], [1]), ("weyl", [0.5], [0.25]), ("weyl", [-0.25], [0.75])]
 

@@ -20,9 +20,9 @@ from contextuality.finite import Apparatus, Experiment, Squeezing, State, born_t
 from contextuality.ideal import compile_sequence
 from contextuality.ideal.relations import Relation
 from contextuality.sequence import LATTICE, Gate, Sequence, Token
-from contextuality.witness.decide import decide
-from contextuality.witness.square import square
-from contextuality.witness.triple import witness
+from contextuality.witnesses.decide import decide
+from contextuality.witnesses.square import square
+from contextuality.witnesses.triple import witness
 
 EDGE, EMPTY = [[0, 1], [1, 0]], [[0, 0], [0, 0]]
 # A phase that is not a half turn, so that its sign matters.

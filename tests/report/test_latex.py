@@ -11,8 +11,8 @@ from contextuality.errors import InputError
 from contextuality.lean.project import SOURCES
 from contextuality.report.latex import latex_certificate, latex_square
 from contextuality.sequence import LATTICE
-from contextuality.witness.decide import decide
-from contextuality.witness.square import square
+from contextuality.witnesses.decide import decide
+from contextuality.witnesses.square import square
 
 EMPTY = [[0, 0], [0, 0]]
 

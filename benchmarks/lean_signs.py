@@ -1,0 +1,43 @@
+"""Flips each sign in the Lean statements in turn, and lists any that leaves the proofs standing.
+
+Run `python benchmarks/lean_signs.py`. It rebuilds once for each sign, so it takes some minutes.
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from contextuality.lean.project import SOURCES, lake
+
+# Comments and arrows are matched too, so that they can be passed over.
+SIGN = re.compile(r"/-.*?-/|->|(?P<binary>(?<= )[-+](?= ))|(?P<unary>-)", re.S)
+
+
+def main() -> int:
+    text = (SOURCES / "Contextuality" / "Statements.lean").read_text(encoding="utf-8")
+    signs = [match for match in SIGN.finditer(text) if match.lastgroup]
+    survivors = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(shutil.copytree(SOURCES, Path(scratch) / "proofs"))
+        if lake(project, "build").returncode:
+            sys.exit("the proofs do not build as they are")
+        for sign in signs:
+            flipped = "" if sign["unary"] else {"+": "-", "-": "+"}[sign[0]]
+            changed = text[: sign.start()] + flipped + text[sign.end() :]
+            (project / "Contextuality" / "Statements.lean").write_text(changed, encoding="utf-8")
+            # The construction of the reals is slow and depends on few signs, so it comes last.
+            if not any(
+                lake(project, "build", target).returncode for target in ("Contextuality.Soundness", "Contextuality")
+            ):
+                survivors += 1
+                print(
+                    "still builds with the sign on line", text.count("\n", 0, sign.start()) + 1, "flipped", flush=True
+                )
+    print(f"{len(signs) - survivors} of {len(signs)} flipped signs fail the build")
+    return int(survivors > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,218 @@
+"""What can be settled about the two papers' networks without training them, and without torch."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+
+from contextuality.claims.ledger import Evidence, claim
+from contextuality.models import sizes
+from contextuality.models.circuits import PAULIS, ansatz_14, word_circuit
+from contextuality.models.reference import Layers, Memory, algorithm_1
+
+_GROUP = "Simulation and counts"
+# Xu et al.: the parameter counts and test accuracies of Table 1, and the (min, mean, max) of Table 2.
+TABLE_1_SIZES = {"qrnn": 1_600, "qrnn-discard": 2_200, "rnn": 60_000, "gru": 180_000, "lstm": 240_000}
+TABLE_1 = {"qrnn": 78.7, "qrnn-discard": 78.3, "rnn": 76.8, "gru": 77.2, "lstm": 78.5}
+TABLE_2 = {
+    "qrnn": (53.8, 75.5, 79.3),
+    "qrnn-discard": (58.2, 72.1, 79.6),
+    "rnn": (70.7, 76.9, 79.1),
+    "gru": (76.1, 78.1, 80.0),
+    "lstm": (76.2, 78.0, 80.0),
+}
+
+
+def _layers(n: int, draw: Callable[..., Any]) -> Layers:
+    """Appendix E 2's layers, with as many input modes as latent ones."""
+    identity = np.eye(n, dtype=int)
+    f, g, h, r = draw(n, n), draw(n, n), draw(n * n, n), draw(n * n, n)
+    return Layers(
+        W=draw(2 * n, 2 * n) + 9 * np.eye(2 * n, dtype=int),
+        f=lambda x: f @ x,
+        g=lambda x: g @ x,
+        h=lambda x: (h @ x).reshape(n, n) + identity,
+        r=lambda x: (r @ x).reshape(n, n) + identity,
+    )
+
+
+def _invert(matrix: Any) -> Any:
+    return np.array(sympy.Matrix(matrix).inv(method="LU"))
+
+
+@claim(
+    "lattice-memory",
+    "The lattice J of Algorithm 1 carries information about earlier words.",
+    source="Algorithm 1; implied by Section IV, not stated",
+    group=_GROUP,
+    scope="the simulated cell of the experiments, not the CRNN of Theorem 2",
+    expected="refuted",
+)
+def lattice_memory(evidence: Evidence, *, cell: Callable[..., Any] = algorithm_1) -> None:
+    n, rng = 2, np.random.default_rng(0)
+    layers = _layers(n, lambda *shape: rng.integers(-2, 3, shape).astype(object))
+    adjacency, phases, word = sympy.symarray("a", (n, n)), sympy.symarray("alpha", n), sympy.symarray("x", n)
+    before = Memory(adjacency, sympy.symarray("j", (n, n)), phases)
+    (lattice, phase), after = cell(before, word, layers, invert=_invert)
+
+    def depends(value: Any, *inputs: Any) -> bool:
+        return any(sympy.Matrix(value).has(*part.flat) for part in inputs)
+
+    evidence.counterexample(
+        "in a cell on 2 modes, run on symbols, the new J holds no symbol of the word, of A or of α; "
+        "by induction J is a fixed function of the position",
+        not depends(after.J, word, adjacency, phases),
+    )
+    evidence.step("the word does reach the new A and α", depends(after.A, word) and depends(after.alpha, word))
+    evidence.repair(
+        "the CRNN is the Gaussian cell plus features of the position and the current word: "
+        "J reaches neither A, α nor the phase read-out, and neither A nor α reaches the lattice read-out",
+        not any(depends(part, before.J) for part in (after.A, after.alpha, phase))
+        and not depends(lattice, adjacency, phases),
+    )
+
+
+@claim(
+    "cell-sizes",
+    "At n = 26 the GRU cell has as many parameters as the quantum cells, within 2.5%.",
+    source="Section IV",
+    group=_GROUP,
+    scope="if f and g have biases, or if the GRU has one bias per gate; the paper does not say which GRU it used",
+    expected="checked",
+    method="exact",
+    general=False,
+)
+def cell_sizes(evidence: Evidence, *, n: int = 26, per_mille: int = 25) -> None:
+    def compare(*, biased: bool, gru_biases: int) -> tuple[str, bool]:
+        quantum = sizes.contextual_parameters(n, n, biases=biased)
+        gru = sizes.classical_parameters("gru", n, n, biases=gru_biases)
+        gap = abs(gru - quantum)
+        return f"{quantum:,} against {gru:,}, {gap / gru:.2%} apart", 1000 * gap <= per_mille * gru
+
+    text, close = compare(biased=True, gru_biases=2)
+    evidence.asserts(f"f and g with biases, and a GRU with two per gate: {text}", close)
+    text, close = compare(biased=False, gru_biases=1)
+    evidence.asserts(f"f and g without, and a GRU with one per gate: {text}", close)
+    text, _ = compare(biased=False, gru_biases=2)
+    evidence.note(f"Appendix E 2 gives f and g no bias, and Keras's default GRU has two per gate: {text}")
+
+
+def _operand_shapes(n: int, *, cached: bool) -> list[tuple[int, ...]]:
+    """The shape of each matrix that one step multiplies or inverts."""
+    shapes: list[tuple[int, ...]] = []
+
+    class Traced(np.ndarray[Any, Any]):
+        def __matmul__(self, other: Any) -> Any:
+            shapes.extend([self.shape, other.shape])
+            return super().__matmul__(other)
+
+    def invert(matrix: Any) -> Any:
+        shapes.append(matrix.shape)
+        return np.linalg.inv(matrix).view(Traced)
+
+    rng = np.random.default_rng(0)
+    layers = _layers(n, lambda *shape: rng.normal(size=shape).view(Traced))
+    word = rng.normal(size=n)
+    if cached:
+        comb, squeezer = layers.h(word), layers.r(word)
+        layers = layers._replace(h=lambda _: comb, r=lambda _: squeezer)
+        shapes.clear()
+    algorithm_1(Memory(np.eye(n), np.eye(n), np.zeros(n)), word, layers, invert=invert)
+    return shapes
+
+
+@claim(
+    "cell-cost",
+    "One step of Algorithm 1 takes time O(n^ω), where ω < 2.373 is the exponent of matrix multiplication.",
+    source="Appendix E 3",
+    group=_GROUP,
+    scope="as printed, with h and r evaluated in every step; operations traced at n = 5 to 10",
+    expected="refuted",
+    method="exact",
+)
+def cell_cost(evidence: Evidence, *, omega: float = 2.37286, cached: bool = False) -> None:
+    n, sizes_traced = sympy.Symbol("n"), range(5, 11)
+    largest = [(k, max(map(math.prod, _operand_shapes(k, cached=cached)))) for k in sizes_traced]
+    entries = sympy.interpolate(largest, n)
+    evidence.counterexample(
+        f"the largest matrix that a step must read has {entries} entries: h and r map a word to n² numbers",
+        bool(sympy.degree(entries, n) > omega),
+    )
+    traces = {k: _operand_shapes(k, cached=True) for k in sizes_traced}
+    evidence.repair(
+        "with h and r stored for each word of the vocabulary, a step is a fixed number of products and inverses "
+        "of matrices with sides of at most 2n, which take O(n^ω)",
+        len({len(shapes) for shapes in traces.values()}) == 1
+        and all(max(shape) <= 2 * k for k, shapes in traces.items() for shape in shapes),
+    )
+
+
+@claim(
+    "qrnn-gates",
+    "X, RX and CX act as printed; R takes 16 angles, and the word ansatz W takes 6.",
+    source="Xu et al., Eq. 3 and 4, Sections 2 and 4",
+    group=_GROUP,
+    scope="every angle and every state",
+    expected="proved",
+)
+def qrnn_gates(evidence: Evidence, *, sign: int = -1, qubits: int = 4) -> None:
+    theta, (a, b, c, d) = sympy.Symbol("theta", real=True), sympy.symbols("a:d")
+    cos, sin, one = sympy.cos(theta / 2), sympy.sin(theta / 2), sympy.eye(2)
+    x = sympy.Matrix(PAULIS["x"])
+    rx = sympy.Matrix([[cos, sign * sympy.I * sin], [sign * sympy.I * sin, cos]])
+    cx = sympy.kronecker_product(sympy.diag(1, 0), one) + sympy.kronecker_product(sympy.diag(0, 1), x)
+    evidence.asserts("Eq. 3: X swaps the two amplitudes", x * sympy.Matrix([a, b]) == sympy.Matrix([b, a]))
+    evidence.asserts(
+        "Eq. 4 is exp(−iθX/2): it is 1 at θ = 0, and its derivative is −iX/2 times itself",
+        rx.subs(theta, 0) == one and (rx.diff(theta) + sympy.I * x * rx / 2).expand() == sympy.zeros(2),
+    )
+    evidence.asserts("Eq. 4 is unitary", (rx * rx.H).expand().subs(cos**2, 1 - sin**2) == one)
+    evidence.asserts("CX swaps |10⟩ and |11⟩ alone", cx * sympy.Matrix([a, b, c, d]) == sympy.Matrix([a, b, d, c]))
+    recurrent = len(ansatz_14(qubits))
+    word = len(word_circuit(qubits, discard=True)) - recurrent
+    evidence.asserts(f"R has {recurrent} rotations and W has {word}", (recurrent, word) == (16, 6), "exact")
+
+
+@claim(
+    "qrnn-sizes",
+    "The models of Table 1 have 1.6K, 2.2K, 60K, 180K and 240K parameters.",
+    source="Xu et al., Table 1",
+    group=_GROUP,
+    scope="to two figures, with the word embeddings and the output layer left out",
+    expected="checked",
+    method="exact",
+    general=False,
+)
+def qrnn_sizes(evidence: Evidence, *, width: int = 100, latent: int = 200, qubits: int = 4) -> None:
+    for model, printed in TABLE_1_SIZES.items():
+        if model.startswith("qrnn"):
+            count = sizes.quantum_parameters(width, qubits, discard=model == "qrnn-discard")
+        else:
+            count = sizes.classical_parameters(model, width, latent)
+        evidence.asserts(f"{model}: {count:,}", round(count, 2 - len(str(count))) == printed)
+    evidence.note(f"every model also trains {width} numbers for each word of its vocabulary")
+
+
+@claim(
+    "qrnn-tables",
+    "The test accuracies of Table 1 lie within the ranges of Table 2, which come from the same 100 runs.",
+    source="Xu et al., Tables 1 and 2",
+    group=_GROUP,
+    scope="the printed figures",
+    expected="checked",
+    method="exact",
+    general=False,
+)
+def qrnn_tables(evidence: Evidence, *, table_1: Mapping[str, float] = TABLE_1, emulated: float = 79.5) -> None:
+    for model, (least, mean, most) in TABLE_2.items():
+        evidence.asserts(
+            f"{model}: {table_1[model]}% and the mean {mean}% lie from {least}% to {most}%",
+            least <= table_1[model] <= most and least <= mean <= most,
+        )
+        if model.startswith("qrnn") and emulated > most:
+            evidence.note(
+                f"the {model} that Section 4 emulates scores {emulated}% exactly simulated, "
+                f"above Table 2's maximum of {most}%; it may be from other runs"
+            )

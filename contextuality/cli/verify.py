@@ -1,0 +1,46 @@
+"""`verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from contextuality.cli.common import Json, Seed, emit
+from contextuality.files import write_text
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: contextuality verify lemma-1 my-lemmas.txt --junit results.xml")
+def verify(
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[ID or FILE]...", help="Default: all ids.")] = None,
+    lean: Annotated[bool, typer.Option("--lean", help="Also build and audit the Lean proofs.")] = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Write Markdown.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one self-contained page.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The corpora, for the experiments.")] = None,
+    runs: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where they keep resumable runs.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Check the papers' claims, or your own. With an id, explain that claim."""
+    from contextuality.claims import audit
+    from contextuality.report import terminal
+
+    results = audit.verify(*targets or (), lean=lean, data=data, runs=runs, seed=seed)
+    if junit:
+        from contextuality.report.junit import junit as as_junit
+
+        write_text(junit, as_junit(results))
+    if markdown:
+        from contextuality.report.markdown import markdown as as_markdown
+
+        write_text(markdown, as_markdown(results))
+    if html:
+        from contextuality.report.page import page
+
+        write_text(html, page(results))
+    ran = [result for result in results if result.verdict != "skipped" or result.claim.id in (targets or ())]
+    ok = bool(ran) and all(result.as_expected for result in ran)
+    text = terminal.ledger(results, explain=targets or ())
+    emit({"ok": ok, "claims": [result.to_json() for result in results]}, text, as_json=as_json, ok=ok)

@@ -1,0 +1,249 @@
+"""Text corpora: the papers' original files, and users' own TSV or CSV. See docs/corpus-format.md."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from contextuality.errors import InputError, excerpt, located
+from contextuality.files import StrPath, read_text
+
+MAX_WORDS = 1000
+MAX_LABELS = 100
+_TITLE_ROWS = 20
+_SAMPLE = 100_000  # characters; below the csv module's limit on one cell
+_HEADERS = {
+    "translation": (("source", "src", "spanish"), ("target", "tgt", "english")),
+    "sentiment": (("text", "sentence", "review"), ("label", "sentiment", "class")),
+}
+_SPLITS = {"train": "train", "dev": "dev", "validation": "dev", "valid": "dev", "test": "test"}
+
+_Row = tuple[int, list[str]]  # the line's number, and its cells
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """(source, target) pairs for the task "translation"; (sentence, label) pairs for "sentiment"."""
+
+    task: str
+    pairs: tuple[tuple[str, str], ...]
+    splits: tuple[str, ...] | None = None  # train, dev or test for each pair, if the file says
+    notes: tuple[str, ...] = ()  # what the reader assumed or left out
+
+
+def read_corpus(path: StrPath, *, task: str | None = None, columns: Sequence[str] | None = None) -> Corpus:
+    """Reads a table, or a folder that holds spa.txt or the two Rotten Tomatoes files.
+
+    `columns` gives the source and target, or the sentence and label, by header or by number from 1.
+    """
+    path = find_corpus(path, task)
+    if path.suffix.lower() in (".pos", ".neg"):
+        corpus = _read_polarity(path)
+    else:
+        text = read_text(path)
+        with located(path):
+            corpus = _read_table(_rows(text), task, columns)
+    if task not in (None, corpus.task):
+        raise InputError(f"{path} holds {corpus.task} data, but the model or --task asks for {task}")
+    return corpus
+
+
+def find_corpus(path: StrPath, task: str | None) -> Path:
+    """The file itself, or the papers' file for `task` in a folder or one level below it."""
+    path = Path(path)
+    if not path.is_dir():
+        return path
+    names = {"translation": "spa.txt", "sentiment": "*.pos"}
+    wanted = [names[task]] if task in names else list(names.values())
+    found = [file for name in wanted for file in (*path.glob(name), *path.glob(f"*/{name}"))]
+    if not found:
+        raise InputError(f"{path} is a folder without {' or '.join(wanted)}; name a corpus file")
+    if len(found) > 1:
+        raise InputError(f"{path} holds both {found[0]} and {found[1]}; name one")
+    return found[0]
+
+
+def read_sentences(path: StrPath) -> list[str]:
+    """One sentence per line. Blank lines are left out."""
+    sentences = _lines(read_text(path))
+    if not sentences:
+        raise InputError(f"{path} is empty; write one sentence per line")
+    return sentences
+
+
+def require_short(sentence: str) -> None:
+    if len(sentence) > 50 * MAX_WORDS or len(sentence.split()) > MAX_WORDS:
+        raise InputError(f"{excerpt(sentence)} is past the limit of {MAX_WORDS} words; split it into sentences")
+
+
+def _lines(text: str) -> list[str]:
+    # Not splitlines(), which also breaks at 0x85: an ellipsis in the Rotten Tomatoes files.
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _read_polarity(path: Path) -> Corpus:
+    pairs = []
+    for suffix, label in ((".neg", "negative"), (".pos", "positive")):
+        file = path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
+        sentences = _lines(read_text(file, encoding="latin-1"))
+        if not sentences:
+            raise InputError(f"{file} is empty; write one sentence per line")
+        with located(file):
+            for sentence in sentences:
+                require_short(sentence)
+                pairs.append((sentence, label))
+    return Corpus("sentiment", tuple(pairs))
+
+
+def _rows(text: str) -> list[_Row]:
+    if not text.strip():
+        raise InputError("the file is empty; write one pair per line")
+    sample = text.lstrip()[:_SAMPLE]
+    evenness = {separator: _even_rows(sample, separator) for separator in "\t;,"}
+    if not any(evenness.values()):
+        raise InputError("a column is missing; write two per line, separated by a tab, a comma or a semicolon")
+    # Sentences hold commas and semicolons, but seldom as many in every line. A tie goes to the rarer mark.
+    rows = _split(text, max(evenness, key=evenness.__getitem__))
+    return [(line, [cell.strip() for cell in cells]) for line, cells in rows if "".join(cells).strip()]
+
+
+def _even_rows(text: str, separator: str) -> int:
+    """The most rows that the separator cuts into the same number of cells, two or more."""
+    rows = csv.reader(io.StringIO(text), delimiter=separator)
+    return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
+
+
+def _split(text: str, separator: str) -> list[_Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return [(reader.line_num, cells) for cells in reader]
+    except csv.Error as error:
+        if separator != "\t":
+            raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quotation mark") from None
+    # In plain TSV, such as the ManyThings files, a quotation mark is part of the text.
+    return [(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1)]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    task: str
+    columns: tuple[int, int]
+    header: int | None = None  # its place among the rows
+    split: int | None = None
+    note: str | None = None
+
+
+def _read_table(rows: list[_Row], task: str | None, columns: Sequence[str] | None) -> Corpus:
+    layout = _layout(rows, task, columns)
+    width = len(rows[layout.header or 0][1])
+    body = rows if layout.header is None else rows[layout.header + 1 :]
+    pairs, splits, empty = [], [], []
+    for line, cells in body:
+        with located(f"line {line}"):
+            pair = _pair(cells, layout, width)
+            if not all(pair):
+                empty.append(line)
+                continue
+            pairs.append(pair)
+            if layout.split is not None:
+                splits.append(_split_name(cells[layout.split]))
+    if not pairs:
+        raise InputError("no row has both of its cells filled; write one pair per line")
+    notes = [layout.note] if layout.note else []
+    if empty:
+        notes.append(f"left out {len(empty)} rows with an empty cell, the first at line {empty[0]}")
+    if layout.task == "sentiment":
+        pairs = _with_labels_checked(pairs)
+    return Corpus(layout.task, tuple(pairs), tuple(splits) or None, tuple(notes))
+
+
+def _pair(cells: list[str], layout: _Layout, width: int) -> tuple[str, str]:
+    if len(cells) <= max(*layout.columns, layout.split or 0):
+        raise InputError(f"a column is missing: found {len(cells)} in {excerpt(cells[0])}; complete or delete the line")
+    if any(cells[width:]):
+        raise InputError(f"the row does not fit {width} columns; quote text that holds the separator")
+    first, second = (cells[column] for column in layout.columns)
+    require_short(first)
+    require_short(second)
+    return first, second
+
+
+def _split_name(cell: str) -> str:
+    if cell.lower() not in _SPLITS:
+        raise InputError(f"the split {excerpt(cell)} is unknown; write train, dev or test")
+    return _SPLITS[cell.lower()]
+
+
+def _with_labels_checked(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    pairs = [(text, label.lower()) for text, label in pairs]
+    labels = Counter(label for _, label in pairs)
+    if not 2 <= len(labels) <= MAX_LABELS:
+        raise InputError(f"found {len(labels)} different labels, and 2 to {MAX_LABELS} are needed; see --columns")
+    return pairs
+
+
+def _layout(rows: list[_Row], task: str | None, columns: Sequence[str] | None) -> _Layout:
+    if columns is not None:
+        if len(columns) != 2 or columns[0] == columns[1]:
+            raise InputError("--columns takes two different names or numbers, such as text,label or 2,1")
+        names = [name.strip().lower() for name in columns]
+        return _chosen_layout(rows, task, names)
+    for kind, (first, second) in _HEADERS.items():
+        if found := _find_header(rows, first, second):
+            return _Layout(kind, *found)
+    return _headless_layout(rows, task)
+
+
+def _find_header(
+    rows: list[_Row], first: Sequence[str], second: Sequence[str]
+) -> tuple[tuple[int, int], int, int | None] | None:
+    """The two columns, the header's row and the column of splits."""
+    for place, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
+        names = [cell.lower() for cell in cells]
+        a, b, split = ([i for i, name in enumerate(names) if name in role] for role in (first, second, ["split"]))
+        if a and b:
+            if len(a + b) > 2:
+                raise InputError(f"line {line}: several columns could be meant; choose two with --columns")
+            return (a[0], b[0]), place, split[0] if split else None
+    return None
+
+
+def _chosen_layout(rows: list[_Row], task: str | None, names: list[str]) -> _Layout:
+    if all(re.fullmatch(r"[1-9]\d{0,3}", name) for name in names):
+        columns = int(names[0]) - 1, int(names[1]) - 1
+        known = (_find_header(rows, *roles) for roles in _HEADERS.values())
+        _, header, split = next(filter(None, known), (None, None, None))
+    elif found := _find_header(rows, names[:1], names[1:]):
+        columns, header, split = found
+    else:
+        raise InputError(f"no header has the columns {excerpt(names)}; the first row is {excerpt(rows[0][1])}")
+    guess = "sentiment" if _holds_labels(rows, columns[1]) else "translation"
+    return _Layout(task or guess, columns, header, split)
+
+
+def _headless_layout(rows: list[_Row], task: str | None) -> _Layout:
+    line, cells = rows[0]
+    advice = "add the header source,target or text,label, or give --columns"
+    known = {name for roles in _HEADERS.values() for role in roles for name in role} - {"spanish", "english"}
+    if known & {cell.lower() for cell in cells}:
+        raise InputError(f"line {line}: a column is missing from the header {excerpt(cells)}; {advice}")
+    attributed = len(cells) == 3 and cells[2].startswith("CC-BY")  # newer ManyThings releases
+    if (len(cells) < 2 or any(cells[2:])) and not attributed:
+        raise InputError(f"line {line}: found {len(cells)} columns and no header; {advice}")
+    labels = [column for column in (1, 0) if _holds_labels(rows, column)]
+    if task != "translation" and labels:
+        return _Layout("sentiment", (1 - labels[0], labels[0]))
+    if task == "sentiment":
+        raise InputError(f"neither column looks like labels; {advice}")
+    note = (
+        "no header, so column 2 is translated into column 1, as in the ManyThings files; --columns 1,2 turns it round"
+    )
+    return _Layout("translation", (1, 0), note=note)
+
+
+def _holds_labels(rows: list[_Row], column: int) -> bool:
+    values = {cells[column].lower() for _, cells in rows if len(cells) > column}
+    return len(values) <= min(MAX_LABELS, len(rows) // 2) and all(len(value.split()) <= 1 for value in values)

@@ -1,0 +1,204 @@
+"""The operator notation: `-X1(alpha) Z2(pi/2)†`, `W(1/2, 0 | 0, 1)`, qubit strings, and clock and shift words."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import lark
+import sympy
+
+from contextuality import scalars
+from contextuality.algebra.weyl import HALF, W, Weyl, X, Z, clock, product, shift
+from contextuality.errors import InputError, excerpt, located, note
+from contextuality.files import StrPath
+from contextuality.formats.rounding import read_snapped
+from contextuality.formats.tables import without_latex
+from contextuality.sequence import PAPER, Units
+
+GRAMMAR = (
+    scalars.GRAMMAR
+    + r"""
+context: operator (_SEPARATOR operator)* _SEPARATOR?
+?operator: factors | _MINUS factors -> minus | "+" factors
+factors: factor (_TIMES? factor)*
+?factor: base | factor _DAGGER -> adjoint | factor _RAISE exponent -> to_the
+?exponent: number | group | NAME -> name | _MINUS exponent -> negate
+?base: LETTER "(" sum ")" -> displacement
+     | LETTER -> qudit
+     | PAULI -> pauli
+     | DEFINED -> defined
+     | "W" "(" entries "|" entries ")" -> token
+     | "(" operator ")"
+     | _EXP "(" phase ")"
+     | _E _RAISE "(" phase ")" | _E _RAISE "{" phase "}"
+     | _ONE -> one
+     | _I -> imaginary
+entries: sum ("," sum)*
+phase: sum
+_SEPARATOR: /[,&;]/
+LETTER.3: /[XYZ](_?[0-9]+|_\{[0-9]+\}|[₀-₉]+)/
+PAULI.2: /[IXYZ_]+(?![0-9₀-₉{])/
+_DAGGER.3: /†|\^\s*(†|\\?dag(ger)?\b|\{\s*(†|\\?dag(ger)?)\s*\})/
+DEFINED: /[A-HJ-V][A-Za-z0-9_']*/
+_EXP.2: /\\?exp/
+_E: "e"
+_ONE: "1"
+_I: "i"
+"""
+)
+
+
+@lark.v_args(inline=True)
+class Notation(scalars.Arithmetic):
+    """Builds operators. `dimension` is for clock and shift words; `qubits` says whether a qubit string was read."""
+
+    def __init__(self, units: Units, dimension: int | None = None, symbols: Mapping[str, sympy.Expr] | None = None):
+        super().__init__(symbols)
+        self.units, self.dimension = units, dimension
+        self.qubits: set[int] = set()  # the strings' lengths
+        self.continuous = False
+        self.definitions: dict[str, Weyl] = {}
+
+    def read(self, text: str, start: str, grammar: str = GRAMMAR) -> Any:
+        return scalars.parse(text, grammar, start, self)
+
+    def context(self, *operators: Weyl) -> list[Weyl]:
+        return list(operators)
+
+    def entries(self, *values: sympy.Expr) -> tuple[sympy.Expr, ...]:
+        return tuple(map(scalars.symbolic, values))
+
+    def factors(self, *operators: Weyl) -> Weyl:
+        return product(operators)
+
+    def minus(self, operator: Weyl) -> Weyl:
+        return -operator
+
+    def adjoint(self, operator: Weyl) -> Weyl:
+        return operator.adjoint()
+
+    def to_the(self, operator: Weyl, power: sympy.Expr) -> Weyl:
+        result = operator ** scalars.symbolic(power)
+        for value in (result.phase, *(x for _, *pair in result.terms for x in pair)):
+            scalars.bounded(value)
+        return result
+
+    def defined(self, name: lark.Token) -> Weyl:
+        if name not in self.definitions:
+            raise InputError(f"column {name.column}: there is no operator {excerpt(str(name))}")
+        return self.definitions[name]
+
+    def one(self) -> Weyl:
+        return Weyl()
+
+    def imaginary(self) -> Weyl:
+        return Weyl(phase=HALF / 2)
+
+    def name(self, token: lark.Token) -> sympy.Expr:
+        return sympy.I if token == "i" else super().name(token)
+
+    def phase(self, exponent: sympy.Expr) -> Weyl:
+        turns = sympy.expand(exponent / (2 * sympy.pi * sympy.I))
+        if turns.has(sympy.I):
+            raise InputError(f"exp({exponent}) is not a phase; write exp(i*x) with a real x")
+        return Weyl().phased(turns)
+
+    def token(self, q: tuple[sympy.Expr, ...], p: tuple[sympy.Expr, ...]) -> Weyl:
+        return W(q, p, units=self.units)
+
+    def displacement(self, letter: lark.Token, size: sympy.Expr) -> Weyl:
+        if letter[0] == "Y":
+            raise InputError(f"column {letter.column}: Y takes no argument; write a product of X and Z")
+        self.continuous = True
+        return (X if letter[0] == "X" else Z)(_mode(letter), scalars.symbolic(size), units=self.units)
+
+    def qudit(self, letter: lark.Token) -> Weyl:
+        if self.dimension is None or (letter[0] == "Y" and self.dimension != 2):
+            raise InputError(f"column {letter.column}: {letter} needs an argument, or a qudit dimension (2 for Y)")
+        return self._letter(letter[0], _mode(letter), self.dimension)
+
+    def pauli(self, text: lark.Token) -> Weyl:
+        if text == "I":
+            return Weyl()
+        if self.dimension not in (None, 2):
+            raise InputError(f"column {text.column}: {text} is a qubit string, but the dimension is {self.dimension}")
+        self.qubits.add(len(text))
+        return product(self._letter(letter, mode, 2) for mode, letter in enumerate(text, 1) if letter not in "I_")
+
+    def _letter(self, letter: str, mode: int, dimension: int) -> Weyl:
+        if letter == "Y":
+            return (shift(mode, self.units) * clock(mode, 2, self.units)).phased(Fraction(1, 4))
+        return shift(mode, self.units) if letter == "X" else clock(mode, dimension, self.units)
+
+
+
+def _mode(letter: str) -> int:
+    digits = letter[1:].strip("_{}").translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789"))
+    return int(digits[:9])
+
+
+def operator(text: str, *, units: Units = PAPER, dimension: int | None = None) -> Weyl:
+    """Reads one operator in the notation that operators print in.
+
+    >>> operator("X1(α)† Z1(π/(2α))") == -operator("Z1(pi/(2*alpha)) X1(-alpha)")
+    True
+    """
+    result: Weyl = Notation(units, dimension).read(text, "operator")
+    return result
+
+
+def content_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without comments or blank ones."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if (content := line.partition("#")[0].rstrip()).strip(" \t,;&\xa0"):
+            yield number, content
+
+
+@dataclass(frozen=True)
+class OperatorFile:
+    contexts: list[list[Weyl]]
+    dimension: int | None
+    names: dict[str, str]  # how the file wrote each qubit or qudit operator
+
+
+def read_operators(path: StrPath, *, units: Units = PAPER, dimension: int | None = None, snap: float | None = None) -> OperatorFile:
+    text, notation = read_snapped(path, snap), Notation(units, dimension)
+    if dimension is not None and dimension < 2:
+        raise InputError(f"the dimension must be at least 2, not {dimension}")
+    contexts: list[list[Weyl]] = []
+    names: dict[str, str] = {}
+    for number, line in content_lines(text):
+        for row in _rows(line):
+            if not contexts and re.fullmatch(r"[^()]*", row) and re.search(r"\b(?![IXYZixyz_]+\b)[A-Za-z]{3,}", row):
+                note(f"{path}: line {number} was taken as a title")
+                continue
+            with located(f"{path}: line {number}"):
+                contexts.append(notation.read(row, "context"))
+            cells = re.split("[,&;]", row)
+            names |= {str(op): cell.strip() for op, cell in zip(contexts[-1], cells, strict=False) if "(" not in row}
+    if not contexts:
+        raise InputError(f"{path} has no operators in it")
+    if len(notation.qubits) > 1 or (notation.qubits and notation.continuous):
+        raise InputError(f"{path}: qubit strings must all have one length, with no X1(a) or Z1(b) among them")
+    if "\\\\" in text and _is_square(contexts):
+        contexts += map(list, zip(*contexts, strict=True))
+        note(f"{path}: the LaTeX rows were taken as a square, so its columns are contexts too")
+    return OperatorFile(contexts, 2 if notation.qubits else dimension, names)
+
+
+def _rows(line: str) -> list[str]:
+    """A line's LaTeX rows, with the other ways of setting operators apart turned into commas."""
+    line = re.sub(r'\\[lr]?(?:quad|dfrac)|"', lambda m: "\\frac " if "frac" in m[0] else " " * len(m[0]), without_latex(line))
+    if re.fullmatch(r"(?:[-+−]?i?[IXYZ_]+(?:[\s,;&]+|$))+", line.strip(), re.IGNORECASE):
+        line = re.sub(r"(?<=[IXYZ_])\s(?=\s*[-+−IXYZ_i])", ",", line if re.search("[XYZI]", line) else line.upper())
+    line = re.sub(r"(?<=[^\s,;&\\])\t(?=\s*[^\s,;&\\])", ",", line)
+    if ";" in line and "W" not in line:
+        line = re.sub(r"(?<=\d),(?=\d)", ".", line)
+    return [row.rstrip(" \t,;&") for row in line.split("\\\\") if row.strip()]
+
+
+def _is_square(rows: list[list[Weyl]]) -> bool:
+    entries = [entry.terms for row in rows for entry in row]
+    return len(rows) > 1 and all(len(row) == len(rows) for row in rows) and len(set(entries)) == len(entries)

@@ -1,0 +1,78 @@
+"""Decimals that are probably rounded exact values. 1.7724538509 is not √π, and does not commute as √π does."""
+
+import functools
+import json
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+
+from contextuality.errors import InputError, located, note
+from contextuality.files import StrPath, parse_json, read_text
+from contextuality.formats.tables import suffix
+
+_DECIMAL = re.compile(r"(?<![\w.])([0-9]*\.([0-9]{5,17}))(?:[eE]([-+]?[0-9]{1,2}))?(?![\w.])")
+_MAX_DENOMINATOR = 24
+_MAX_EXAMINED = 500
+_MAX_LISTED = 4
+
+
+@dataclass(frozen=True)
+class Guess:
+    decimal: str
+    value: sympy.Expr
+    distance: float
+
+
+@functools.cache
+def _constants() -> list[tuple[sympy.Expr, float]]:
+    values = (sympy.sqrt(k) * sympy.pi ** sympy.Rational(half, 2) for k in (1, 2, 3, 5) for half in (0, 1, 2, -1, -2))
+    return [(value, float(value)) for value in values]
+
+
+def nearest_simple(decimal: str, tolerance: float) -> Guess | None:
+    """The simplest small fraction times a root and a power of √π that lies within the tolerance."""
+    x, found = float(decimal), []
+    for rank, (constant, size) in enumerate(_constants()):
+        ratio = Fraction(x / size).limit_denominator(_MAX_DENOMINATOR)
+        if 0 < ratio.numerator <= 100 and (distance := abs(x - ratio * size)) <= tolerance:
+            found.append((ratio.numerator * ratio.denominator * (1 + rank), rank, ratio, constant, distance))
+    if not found:
+        return None
+    _, _, ratio, constant, distance = min(found)
+    value = constant * sympy.Rational(ratio.numerator, ratio.denominator)
+    return None if value == sympy.Rational(decimal) else Guess(decimal, value, distance)
+
+
+def suspects(text: str) -> list[Guess]:
+    """Decimals that agree with a simple exact value in all their digits, of which there are too many for chance."""
+    guesses = []
+    for match in list({match[0]: match for match in _DECIMAL.finditer(text)}.values())[:_MAX_EXAMINED]:
+        last_digit = 10.0 ** (int(match[3] or 0) - len(match[2]))
+        guess = nearest_simple(match[0], max(last_digit, 4 * math.ulp(float(match[0]))))
+        if guess and (last_digit < 1e-7 * float(match[0]) or sympy.count_ops(guess.value) <= 2):
+            guesses.append(guess)
+    return guesses
+
+
+def read_snapped(path: StrPath, tolerance: float | None) -> str:
+    """A file's text. Suspect decimals get a note or, if a tolerance is given, their exact values."""
+    text = read_text(path)
+    if tolerance is None:
+        if guesses := suspects(text):
+            listed = "; ".join(f"{guess.decimal} is probably {guess.value}" for guess in guesses[:_MAX_LISTED])
+            enough = 10 ** math.ceil(math.log10(max(1e-15, *(guess.distance for guess in guesses))))
+            note(f"{path}: {listed}, rounded. It was read as written, which changes what commutes; use --snap {enough:.0e}")
+        return text
+    if not 0 < tolerance <= 1e-3:
+        raise InputError(f"the tolerance for snapping must be above 0 and at most 0.001, not {tolerance}")
+    if text.lstrip().startswith("{") or suffix(path) == ".json":
+        with located(path):
+            text = json.dumps(parse_json(text, parse_float=str))  # quotes each decimal
+    decimals = sorted({match[0] for match in _DECIMAL.finditer(text)})
+    found = {decimal: guess for decimal in decimals if (guess := nearest_simple(decimal, tolerance))}
+    for guess in found.values():
+        note(f"{path}: read {guess.decimal} as {guess.value}, which is {guess.distance:.1e} away")
+    return _DECIMAL.sub(lambda match: f"({found[match[0]].value})" if match[0] in found else match[0], text)

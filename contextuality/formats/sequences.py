@@ -1,0 +1,207 @@
+"""Sequence files: JSON, and the same thing as text in the operator notation."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+
+from contextuality.algebra import units as conversions
+from contextuality.algebra.weyl import Weyl
+from contextuality.errors import InputError, excerpt, located
+from contextuality.files import StrPath, parse_json, write_text
+from contextuality.formats import notation, tables
+from contextuality.formats.rounding import read_snapped
+from contextuality.scalars import Scalar, exact, show
+from contextuality.sequence import FORMAT, GATES, MAX_STEPS, Gate, Sequence, Token, Units, misfit
+
+_SETTINGS = ("format", "modes", "units", "hbar", "initial", "spacing")
+_LINE = "\0line"  # where in a text file a step stood
+_NOTES = ("name", "title", "comment", "description")
+
+
+def read_sequence(path: StrPath, *, snap: float | None = None) -> Sequence:
+    """Reads a sequence from JSON or text. A decimal within `snap` of a simple exact value, such as √π, becomes it.
+
+    >>> write_sequence(Sequence(1, [Token("weyl", ["1/2"], [0])]), "z.seq")
+    >>> read_sequence("z.seq").tokens[0].q
+    (Fraction(1, 2),)
+    """
+    text = read_snapped(path, snap)
+    with located(path):
+        return from_json(read_record(text))
+
+
+def read_record(text: str) -> Any:
+    """The JSON form of either kind of file, with its numbers as they were written."""
+    return parse_json(text, parse_float=str) if text.lstrip().startswith(("{", "[")) else _from_text(text)
+
+
+def write_sequence(sequence: Sequence, path: StrPath) -> None:
+    """Writes JSON if the name ends in .json, and text otherwise.
+
+    >>> write_sequence(Sequence(2, [Gate("cz", [1, 2], [3]), Token("weyl", [0, 1], [2, 0])]), "s.seq")
+    >>> with open("s.seq") as file: print(file.read())
+    format contextuality-sequence/1
+    modes 2
+    units lattice
+    initial gkp
+    cz(3) 1 2
+    weyl W(0, 1 | 2, 0)
+    """
+    if tables.suffix(path) == ".json":
+        record = to_json(sequence)
+        tokens = ",\n  ".join(map(json.dumps, record.pop("tokens")))
+        write_text(path, f'{json.dumps(record)[:-1]},\n "tokens": [\n  {tokens}]}}\n')
+    else:
+        write_text(path, to_text(sequence))
+
+
+def to_json(sequence: Sequence) -> dict[str, Any]:
+    record = {"format": FORMAT, "modes": sequence.modes, "units": sequence.units.name, "initial": sequence.initial}
+    if sequence.units.name == "paper":
+        record["hbar"] = show(sequence.units.hbar)
+    if sequence.spacing != 1:
+        record["spacing"] = show(sequence.spacing)
+    return record | {"tokens": [_step_json(step, sequence.units) for step in sequence.steps]}
+
+
+def _step_json(step: Token | Gate, units: Units) -> dict[str, Any]:
+    if isinstance(step, Gate):
+        parameters = _shown(conversions.written_parameters(step, units))
+        return {"kind": "gate", "gate": step.name, "modes": list(step.modes), "parameters": parameters}
+    q, p = conversions.written_token(step, units)
+    return {"kind": step.kind, "q": _shown(q), "p": _shown(p)}
+
+
+def _shown(values: Iterable[Scalar]) -> list[str]:
+    return list(map(show, values))
+
+
+def _fields(record: Any, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A misspelt key must not fall back on a default."""
+    if not isinstance(record, dict):
+        raise InputError(f"expected an object with {', '.join(required)}, not {excerpt(record)}")
+    fields = {key.lower(): value for key, value in record.items() if key.lower() not in _NOTES and key != _LINE}
+    if unknown := [key for key in fields if key not in required + optional]:
+        raise InputError(f"the key {excerpt(unknown[0])} is unknown; expected {', '.join(required + optional)}")
+    if missing := [key for key in required if key not in fields]:
+        raise InputError(f"{missing[0]} is missing")
+    return fields
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _list(fields: dict[str, Any], key: str) -> list[Any]:
+    if not isinstance(value := fields.get(key, []), list):
+        raise InputError(f"{key} must be a list, not {excerpt(value)}")
+    return value
+
+
+def from_json(record: Any) -> Sequence:
+    if isinstance(record, dict) and record.get("format", FORMAT) != FORMAT:
+        raise InputError(f"the format is {excerpt(record['format'])}, but this version reads {FORMAT}")
+    fields = _fields(record, ("modes", "units", "tokens"), ("format", "hbar", "initial", "spacing"))
+    units = Units(_word(fields["units"]), fields.get("hbar", "1/2"))
+    start = Sequence(fields["modes"], (), _word(fields.get("initial", "gkp")), fields.get("spacing", 1), units)
+    if len(entries := _list(fields, "tokens")) > MAX_STEPS:
+        raise InputError(f"the sequence has more than the limit of {MAX_STEPS:,} steps")
+    steps = []
+    for number, entry in enumerate(entries, 1):
+        with located(f"line {entry[_LINE]}" if isinstance(entry, dict) and _LINE in entry else f"token {number}"):
+            steps.append(_step(entry, units))
+            if problem := misfit(steps[-1], start.modes):
+                raise InputError(problem)
+    return Sequence(start.modes, steps, start.initial, start.spacing, units)
+
+
+def _step(entry: Any, units: Units) -> Token | Gate:
+    if isinstance(entry, dict) and _word(entry.get("kind")) == "gate":
+        fields = _fields(entry, ("kind", "gate", "modes"), ("parameters",))
+        parameters = [x for row in _list(fields, "parameters") for x in (row if isinstance(row, list) else [row])]
+        return conversions.read_gate(_word(fields["gate"]), _list(fields, "modes"), parameters, units)
+    fields = _fields(entry, ("kind", "q", "p"))
+    return conversions.read_token(_word(fields["kind"]), _list(fields, "q"), _list(fields, "p"), units)
+
+
+def to_text(sequence: Sequence) -> str:
+    record = to_json(sequence)
+    lines = [f"{key} {record[key]}" for key in _SETTINGS if key in record]
+    for step in record["tokens"]:
+        if step["kind"] == "gate":
+            parameters = f"({', '.join(step['parameters'])})" if step["parameters"] else ""
+            lines.append(f"{step['gate']}{parameters} {' '.join(map(str, step['modes']))}")
+        else:
+            lines.append(f"{step['kind']} {'W' * (step['kind'] == 'weyl')}({', '.join(step['q'])} | {', '.join(step['p'])})")
+    return "\n".join(lines) + "\n"
+
+
+def _from_text(text: str) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    steps: list[dict[str, Any]] = []
+    start = None
+    for number, line in notation.content_lines(text):
+        word = re.match(r"\s*([A-Za-z]*)[\s:=]*", line)
+        assert word
+        name, rest = word[1].lower(), " " * word.end() + line[word.end() :].rstrip(" \t,;")
+        with located(f"line {number}"):
+            if name in _SETTINGS:
+                if steps or name in record:
+                    raise InputError(f"{name} must be given once, before the first token")
+                record[name] = int(rest) if name == "modes" and re.fullmatch(r"\s*[0-9]{1,9}", rest) else rest.strip()
+            elif name in GATES or name in ("homodyne", "weyl", "reciprocal"):
+                if missing := [key for key in ("modes", "units") if key not in record]:
+                    raise InputError(f"a line such as `modes 2` or `units lattice` must come first: {missing[0]} is missing")
+                start = start or from_json(record | {"tokens": []})
+                steps.append(text_step(name, rest, start.modes, notation.Notation(start.units)) | {_LINE: number})
+            elif record or re.search(r"[()|]", line):  # anything else, before the settings, is a title
+                raise InputError(f"expected a setting, homodyne, weyl, reciprocal or a gate, not {excerpt(line.strip())}")
+    return record | {"tokens": steps}
+
+
+def text_step(name: str, rest: str, modes: int, reader: notation.Notation) -> dict[str, Any]:
+    """The JSON form of a step, from what follows its first word."""
+    if name in GATES:
+        if not (match := re.fullmatch(r"(?:\s*\((.*)\))?((?:[\s,]*[0-9]{1,9}\b)+)", rest)):
+            raise InputError(f"write a gate as {name}(parameters) followed by its modes")
+        parameters = reader.read(" " * match.start(1) + match[1], "entries") if match[1] else ()
+        targets = list(map(int, re.findall("[0-9]+", match[2])))
+        return {"kind": "gate", "gate": name, "modes": targets, "parameters": list(parameters)}
+    if match := re.fullmatch(r"\s*W?\(([^|]*)\|([^|]*)\)", rest):
+        q, p = (_entries(match[side], match.start(side), reader) for side in (1, 2))
+    elif name == "weyl":
+        q, p = conversions.written_token(_bare(reader.read(rest, "operator")).token(modes), reader.units)
+    elif name == "homodyne":
+        q, p = _linear(rest, modes, reader)
+    else:
+        raise InputError("write a reciprocal token as (q entries | p entries)")
+    return {"kind": name, "q": q, "p": p}
+
+
+def _entries(text: str, column: int, reader: notation.Notation) -> list[Any]:
+    if re.fullmatch(r"[-0-9./\s,]*", text):  # plain fractions need no parser, and decimals stay as written
+        return [cell.strip() for cell in text.split(",")]
+    return list(reader.read(" " * column + text, "entries"))
+
+
+def _bare(operator: Weyl) -> Weyl:
+    if operator.equals(Weyl(operator.terms, units=operator.units)) is not True:
+        token = operator.token(max(operator.modes, 1))
+        q, p = (", ".join(_shown(side)) for side in conversions.written_token(token, operator.units))
+        raise InputError(f"a token has no phase, but this is W({q} | {p}) times a phase of {operator.phase} turn")
+    return operator
+
+
+def _linear(text: str, modes: int, reader: notation.Notation) -> tuple[list[Scalar], list[Scalar]]:
+    """Reads `p1 - q2/3`."""
+    names = [sympy.Symbol(f"{letter}{mode}", real=True) for letter in "qp" for mode in range(1, modes + 1)]
+    symbols = None if reader.symbols is None else {**reader.symbols, **{symbol.name: symbol for symbol in names}}
+    value = sympy.expand(notation.Notation(reader.units, symbols=symbols).read(text, "sum"))
+    entries = [value.coeff(name) if value.has(name) else sympy.Integer(0) for name in names]
+    stray = any(re.fullmatch("[qp][0-9]*", symbol.name) for entry in entries for symbol in entry.free_symbols)
+    if stray or sympy.expand(value - sum(x * name for x, name in zip(entries, names, strict=True))) != 0:
+        raise InputError(f"a homodyne token must be linear in q1 to q{modes} and p1 to p{modes}, with no constant")
+    return list(map(exact, entries[:modes])), list(map(exact, entries[modes:]))

@@ -1,0 +1,71 @@
+"""What `--data` names, and which task that makes it. This does not import torch."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from contextuality.errors import InputError, excerpt
+from contextuality.files import StrPath
+from contextuality.formats.corpora import Corpus, read_corpus
+from contextuality.formats.datasets import read_dataset
+from contextuality.models.settings import MODELS, Settings
+from contextuality.task import Batch
+
+_TEXT_TASKS = ("translation", "sentiment")
+
+
+@dataclass(frozen=True)
+class Data:
+    """A corpus, or stored sequences, or neither: then the measurement task is generated as it is needed."""
+
+    task: str
+    corpus: Corpus | None = None
+    sequences: tuple[Batch, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """Lets a run refuse to resume on other data."""
+        if self.corpus:
+            parts = [json.dumps([self.corpus.pairs, self.corpus.splits]).encode()]
+        else:
+            parts = [x.tobytes() for b in self.sequences for x in (b.tokens, b.weyl, b.relations, b.offsets)]
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else "generated"
+
+    def settings(self, model: str, **choices: Any) -> Settings:
+        """The settings of `model` on this data. Stored sequences fix the number of modes."""
+        if self.sequences:
+            [modes, *others] = {batch.tokens.shape[2] // 2 for batch in self.sequences}
+            if others or choices.get("modes") not in (None, modes):
+                raise InputError(f"the data has sequences on {modes} modes, and a model reads one size; check --modes")
+            for name in ("family", "suffix", "count"):
+                if choices.get(name) is not None:
+                    raise InputError(f"--{name} is for generated data; leave out either it or --data")
+            choices["modes"] = modes
+        return Settings.of(model, self.task, **choices)
+
+
+def read_data(
+    path: StrPath | None, models: Sequence[str], *, task: str | None = None, columns: Sequence[str] | None = None
+) -> Data:
+    """Reads data for `models`, which settle the task where the file alone does not."""
+    known = dict.fromkeys(model for names in MODELS.values() for model in names)
+    for model in models:
+        if model not in known:
+            raise InputError(f"there is no model {excerpt(model)}; choose from {', '.join(known)}")
+    if task is not None and task not in MODELS:
+        raise InputError(f"there is no task {excerpt(task)}; choose from {', '.join(MODELS)}")
+    if path is not None and Path(path).suffix.lower() not in (".npz", ".jsonl"):
+        if task not in (None, *_TEXT_TASKS):
+            raise InputError(f"the {task} task reads the .npz or .jsonl file of `generate`, not {path}")
+        possible = [name for name in _TEXT_TASKS if set(models) <= set(MODELS[name])]
+        corpus = read_corpus(path, task=task or (possible[0] if len(possible) == 1 else None), columns=columns)
+        return Data(corpus.task, corpus)
+    if task in _TEXT_TASKS or columns is not None or not set(models) <= set(MODELS["plain"]):
+        raise InputError("this needs a corpus; give a TSV or CSV file, or the papers' folder, as --data")
+    sequences = () if path is None else tuple(read_dataset(path))
+    if path is not None and not sequences:
+        raise InputError(f"{path} holds no sequences; make some with `contextuality generate`")
+    return Data(task or "plain", sequences=sequences)

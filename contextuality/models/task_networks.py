@@ -1,0 +1,180 @@
+"""Networks for the stabilizer measurement task, in the two forms that the probe takes."""
+
+import math
+from contextlib import AbstractContextManager
+from fractions import Fraction
+
+import torch
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from contextuality.models.cells import Block, Cell, Readout, State, TorchCell
+from contextuality.models.qrnn import QuantumCell
+from contextuality.models.settings import Settings
+from contextuality.models.translators import make_cell, transformer_layers
+from contextuality.sequence import Units
+
+_HEAD = 3  # the homodyne value, and the cosine and sine of the Weyl phase
+
+
+class TaskNetwork(nn.Module):
+    """Maps tokens [batch, time, 2n] and their Weyl flags [time] to outcomes [batch, time], in its own units."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.modes, self.task, self.units = settings.modes, settings.task, settings.units
+        self.hbar: Fraction = Units("paper", settings.hbar).hbar
+
+    def heads(self, inputs: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, tokens: Tensor, weyl: Tensor) -> Tensor:
+        return self._outcomes(self.heads(_flagged(tokens, weyl)), weyl)
+
+    def _outcomes(self, heads: Tensor, weyl: Tensor) -> Tensor:
+        value, cosine, sine = heads.unbind(-1)
+        phase = torch.atan2(sine, cosine)
+        return torch.where(weyl, phase if self.units == "paper" else phase / math.tau, value)
+
+    def _weyl(self, start: int, stop: int, like: Tensor) -> Tensor:
+        return torch.arange(start, stop, device=like.device) >= self.modes
+
+
+class OnlineNetwork(TaskNetwork):
+    """A cell and a dense head. `step` carries the whole latent, and nothing else, as one vector."""
+
+    def __init__(self, settings: Settings, cell: Cell) -> None:
+        super().__init__(settings)
+        self.cell = cell
+        # A plain nn.Linear where one will do, so that the weights can be read without this class.
+        self.head = nn.Linear(cell.widths[0], _HEAD) if len(cell.widths) == 1 else Readout(cell.widths, _HEAD)
+
+    def _read(self, blocks: list[Block]) -> Tensor:
+        heads: Tensor = self.head(blocks if isinstance(self.head, Readout) else blocks[0].values)
+        return heads
+
+    def heads(self, inputs: Tensor) -> Tensor:
+        return self._read(self.cell(inputs, self.cell.initial_state(len(inputs)))[0])
+
+    def initial_state(self) -> Tensor:
+        return self.cell.to_latent(self.cell.initial_state(1))
+
+    def step(self, token: Tensor, state: Tensor, position: int) -> tuple[Tensor, Tensor]:
+        weyl = self._weyl(position, position + 1, token)
+        blocks, after = self.cell(_flagged(token[None, None], weyl), self.cell.from_latent(state, position))
+        return self._outcomes(self._read(blocks), weyl)[0, 0], self.cell.to_latent(after)
+
+
+class MeasuredQuantumCell(Cell):
+    """The QRNN as a classical program: its state is the amplitudes, and its output every wire's <Z>."""
+
+    def __init__(self, width: int, qubits: int) -> None:
+        super().__init__()
+        self.circuit = QuantumCell(qubits)
+        self.to_angles = nn.Linear(width, self.circuit.angles)
+        self.widths = (qubits,)
+
+    def initial_state(self, batch: int) -> State:
+        ground = self.circuit.ground_state(batch, self.to_angles.weight)
+        return ground.real, ground.imag
+
+    def forward(self, inputs: Tensor, state: State) -> tuple[list[Block], State]:
+        amplitudes, outputs = torch.complex(*state), []
+        for angles in self.to_angles(inputs).unbind(1):
+            amplitudes = self.circuit.evolve(amplitudes, angles[None])
+            outputs.append(self.circuit.expectations(amplitudes))
+        return [Block(torch.stack(outputs, 1))], (amplitudes.real, amplitudes.imag)
+
+
+class EncoderDecoder(TaskNetwork):
+    """Reads every token into a latent of fixed size. The decoder sees that latent and its own position."""
+
+    def encode_batch(self, inputs: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def decode_batch(self, latents: Tensor, length: int) -> Tensor:
+        raise NotImplementedError
+
+    def heads(self, inputs: Tensor) -> Tensor:
+        return self.decode_batch(self.encode_batch(inputs), inputs.shape[1])
+
+    def encode(self, tokens: Tensor) -> Tensor:
+        return self.encode_batch(_flagged(tokens[None], self._weyl(0, len(tokens), tokens)))[0]
+
+    def decode(self, latent: Tensor, length: int) -> Tensor:
+        return self._outcomes(self.decode_batch(latent[None], length)[0], self._weyl(0, length, latent))
+
+
+class Seq2Seq(EncoderDecoder):
+    """Two GRUs. The latent is the encoder's last state."""
+
+    _CLOCK = 16
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.encoder = TorchCell("gru", 2 * settings.modes + 1, settings.latent)
+        self.decoder = TorchCell("gru", self._CLOCK, settings.latent)
+        self.head = nn.Linear(settings.latent, _HEAD)
+
+    def encode_batch(self, inputs: Tensor) -> Tensor:
+        _, (hidden,) = self.encoder(inputs, self.encoder.initial_state(len(inputs)))
+        latents: Tensor = hidden[0]
+        return latents
+
+    def decode_batch(self, latents: Tensor, length: int) -> Tensor:
+        clock = _positions(length, self._CLOCK, latents).expand(len(latents), -1, -1)
+        [outputs], _ = self.decoder(clock, (latents[None].contiguous(),))
+        heads: Tensor = self.head(outputs.values)
+        return heads
+
+
+class BottleneckTransformer(EncoderDecoder):
+    """One encoder layer, averaged over the tokens and projected to the latent; then one decoder layer."""
+
+    _WIDTH = 64
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.width = max(self._WIDTH, settings.latent)
+        self.embedding = nn.Linear(2 * settings.modes + 1, self.width)
+        self.encoder, self.decoder = transformer_layers(self.width)
+        self.narrow, self.widen = nn.Linear(self.width, settings.latent), nn.Linear(settings.latent, self.width)
+        self.head = nn.Linear(self.width, _HEAD)
+
+    def encode_batch(self, inputs: Tensor) -> Tensor:
+        with _plain_attention():
+            encoded = self.encoder(self.embedding(inputs) + _positions(inputs.shape[1], self.width, inputs))
+        latents: Tensor = self.narrow(encoded.mean(1))
+        return latents
+
+    def decode_batch(self, latents: Tensor, length: int) -> Tensor:
+        memory = self.widen(latents)[:, None]
+        with _plain_attention():
+            heads: Tensor = self.head(self.decoder(memory + _positions(length, self.width, latents), memory))
+        return heads
+
+
+def build_task_network(settings: Settings) -> TaskNetwork:
+    if settings.model == "seq2seq":
+        return Seq2Seq(settings)
+    if settings.model == "transformer":
+        return BottleneckTransformer(settings)
+    width = 2 * settings.modes + 1
+    if settings.model == "qrnn":
+        return OnlineNetwork(settings, MeasuredQuantumCell(width, settings.qubits))
+    return OnlineNetwork(settings, make_cell(settings.model, width, settings.latent))
+
+
+def _flagged(tokens: Tensor, weyl: Tensor) -> Tensor:
+    return torch.cat([tokens, weyl.to(tokens.dtype).expand(tokens.shape[:-1])[..., None]], -1)
+
+
+def _positions(length: int, width: int, like: Tensor) -> Tensor:
+    """Sinusoids [time, width], which serve any length."""
+    steps, channels = (torch.arange(size, dtype=like.dtype, device=like.device) for size in (length, width))
+    return torch.sin(steps[:, None] * 100 ** (-channels / width) + channels % 2 * math.pi / 2)
+
+
+def _plain_attention() -> AbstractContextManager[None]:
+    """The fused kernels have no batched or forward derivatives, which Jacobians need."""
+    return sdpa_kernel(SDPBackend.MATH)

@@ -1,0 +1,126 @@
+"""The first paper's translation models: recurrent seq2seq (Fig. 6) and the one-layer Transformer."""
+
+import torch
+from torch import Tensor, nn
+
+from contextuality.models.cells import Block, Cell, OrthogonalCell, Readout, TorchCell
+from contextuality.models.contextual import ContextualCell, GaussianCell
+from contextuality.models.softmax import summed_cross_entropy
+from contextuality.models.vocabulary import BEGIN, END, PAD, Vocabulary, bare_words
+
+TRANSFORMER_LENGTH = 20  # Appendix E
+
+
+def make_cell(kind: str, width: int, latent: int) -> Cell:
+    if kind in ("rnn", "gru", "lstm"):
+        return TorchCell(kind, width, latent)
+    cells = {"crnn": ContextualCell, "gaussian": GaussianCell, "ornn": OrthogonalCell}
+    cell: Cell = cells[kind](width, latent)
+    return cell
+
+
+def transformer_layers(width: int) -> tuple[nn.Module, nn.Module]:
+    """Appendix E 1: one head, ReLU, no dropout, Glorot weights, zero biases, Keras's epsilon."""
+    encoder, decoder = (
+        layer(width, 1, 4 * width, dropout=0.0, layer_norm_eps=1e-3, batch_first=True)
+        for layer in (nn.TransformerEncoderLayer, nn.TransformerDecoderLayer)
+    )
+    for name, parameter in [*encoder.named_parameters(), *decoder.named_parameters()]:
+        if parameter.dim() > 1:
+            nn.init.xavier_uniform_(parameter)
+        elif name.endswith("bias"):
+            nn.init.zeros_(parameter)
+    return encoder, decoder
+
+
+class Translator(nn.Module):
+    """Predicts each target word from the source and the earlier target words.
+
+    Sources in one batch have one length. Targets run from [Begin] to [End], then [Pad].
+    """
+
+    readout: Readout
+
+    def __init__(self, source: Vocabulary, target: Vocabulary, width: int) -> None:
+        super().__init__()
+        self.source, self.target = source, target
+        self.source_embedding = _embedding(len(source), width)
+        self.target_embedding = _embedding(len(target), width)
+
+    def outputs(self, sources: Tensor, prefixes: Tensor) -> list[Block]:
+        raise NotImplementedError
+
+    def forward(self, sources: Tensor, prefixes: Tensor) -> Tensor:
+        """Logits [batch, time, word] of the word that follows each word of `prefixes`."""
+        logits: Tensor = self.readout(self.outputs(sources, prefixes))
+        return logits
+
+    def summed_loss(self, sources: Tensor, targets: Tensor) -> Tensor:
+        """Cross entropy in nats, summed over the target words and [End]."""
+        features, matrix = self.readout.factors(self.outputs(sources, targets[:, :-1]))
+        real = targets[:, 1:] != PAD
+        return summed_cross_entropy(features[real], matrix, self.readout.bias, targets[:, 1:][real])
+
+    def unknown_words(self, sentence: str) -> list[str]:
+        return [word for word in bare_words(sentence) if word not in self.source]
+
+    @torch.no_grad()
+    def translate(self, sentence: str) -> str:
+        """The greedy translation. A sentence without words gives an empty one."""
+        words = self.source.encode(bare_words(sentence))
+        device = self.readout.bias.device
+        source = torch.tensor([[BEGIN, *words, END]], device=device)
+        target = [BEGIN]
+        while words and len(target) <= 2 * len(words) + 10:
+            logits = self(source, torch.tensor([target], device=device))[0, -1]
+            logits[[PAD, BEGIN]] = -torch.inf
+            if (word := int(logits.argmax())) == END:
+                break
+            target.append(word)
+        return " ".join(self.target.decode(target[1:]))
+
+
+class RecurrentTranslator(Translator):
+    """One cell reads the source, and hands its state to another that writes the target."""
+
+    def __init__(self, kind: str, source: Vocabulary, target: Vocabulary, *, width: int, latent: int) -> None:
+        super().__init__(source, target, width)
+        self.encoder = make_cell(kind, width, latent)
+        self.decoder = make_cell(kind, width, latent)
+        self.readout = Readout(self.decoder.widths, len(target))
+
+    def outputs(self, sources: Tensor, prefixes: Tensor) -> list[Block]:
+        start = self.encoder.initial_state(len(sources))
+        _, state = self.encoder(self.source_embedding(sources), start)
+        blocks: list[Block] = self.decoder(self.target_embedding(prefixes), state)[0]
+        return blocks
+
+
+class TransformerTranslator(Translator):
+    """Reads the first 20 tokens of the source.
+
+    Target words past the 20th share its position, so that all models are scored on the same words.
+    """
+
+    def __init__(self, source: Vocabulary, target: Vocabulary, *, width: int) -> None:
+        super().__init__(source, target, width)
+        self.source_position = _embedding(TRANSFORMER_LENGTH, width)
+        self.target_position = _embedding(TRANSFORMER_LENGTH, width)
+        self.encoder, self.decoder = transformer_layers(width)
+        self.readout = Readout((width,), len(target))
+
+    def outputs(self, sources: Tensor, prefixes: Tensor) -> list[Block]:
+        sources = sources[:, :TRANSFORMER_LENGTH]
+        positions = self.source_position.weight[: sources.shape[1]]
+        memory = self.encoder(self.source_embedding(sources) + positions)
+        steps = torch.arange(prefixes.shape[1], device=prefixes.device)
+        positions = self.target_position(steps.clamp(max=TRANSFORMER_LENGTH - 1))
+        words = self.target_embedding(prefixes) + positions
+        future = steps[:, None] < steps
+        return [Block(self.decoder(words, memory, tgt_mask=future, tgt_is_causal=True))]
+
+
+def _embedding(size: int, width: int) -> nn.Embedding:
+    embedding = nn.Embedding(size, width)
+    nn.init.uniform_(embedding.weight, -0.05, 0.05)  # Keras's default
+    return embedding

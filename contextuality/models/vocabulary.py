@@ -1,0 +1,54 @@
+"""Sentences to word numbers and back."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+SPECIAL = ("[Pad]", "[Unk]", "[Begin]", "[End]")
+PAD, UNKNOWN, BEGIN, END = range(len(SPECIAL))
+_PUNCTUATION = re.compile(r"[^\w\s]|_")
+
+
+def bare_words(sentence: str) -> list[str]:
+    """Lower case without punctuation, as Keras's TextVectorization, but beyond ASCII too.
+
+    >>> bare_words("¿Dónde está Tom's?")
+    ['dónde', 'está', 'toms']
+    """
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFC", sentence).lower()).split()
+
+
+def words_and_marks(sentence: str) -> list[str]:
+    """Lower case with punctuation set apart, as in the Rotten Tomatoes files.
+
+    >>> words_and_marks("It's well-made, but dull!")
+    ["it's", 'well-made', ',', 'but', 'dull', '!']
+    """
+    return re.sub(r'([.,!?;:()"])', r" \1 ", unicodedata.normalize("NFC", sentence).lower()).split()
+
+
+class Vocabulary:
+    """The special tokens, then the known words. Every other word is [Unk]."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = tuple(words)
+        self._tokens = SPECIAL + self.words
+        self._numbers = {word: len(SPECIAL) + index for index, word in enumerate(self.words)}
+
+    @classmethod
+    def most_frequent(cls, sentences: Iterable[Sequence[str]], *, limit: int | None = None) -> "Vocabulary":
+        counts = Counter(word for sentence in sentences for word in sentence)
+        return cls(word for word, _ in counts.most_common(limit))
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._numbers
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [self._numbers.get(word, UNKNOWN) for word in words]
+
+    def decode(self, numbers: Iterable[int]) -> list[str]:
+        return [self._tokens[number] for number in numbers]

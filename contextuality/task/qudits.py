@@ -1,0 +1,60 @@
+"""Embedded qubits and qudits: n random Pauli products, then k of which most are drawn from the stabiliser group."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from contextuality.errors import InputError
+from contextuality.ideal.kernels import MAX_DIMENSION, Ints, absorb, compiled
+from contextuality.ideal.tableau import Tableau
+from contextuality.task.batch import Batch
+
+_FROM_THE_GROUP = 0.75
+
+
+@compiled
+def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: int) -> tuple[Ints, Ints, Ints]:
+    """Tokens, outcomes and relations' forms, in the tableau's integers."""
+    (count, length), size, m = choices.shape, len(start), 2 * d
+    tokens, outcomes = np.zeros((count, length, size), np.int32), np.zeros((count, length), np.int64)
+    forms = np.zeros((count, length, 1 + length), np.int64)
+    for b in range(count):
+        rows = start.copy()
+        for t in range(length):
+            token = draws[b, t].copy()
+            if from_group[b, t]:
+                token[:] = 0
+                for i in range(size):
+                    token[i:] += draws[b, t, i] * rows[i, i:size]
+            tokens[b, t] = token % d
+            form = forms[b, t]
+            form[:] = absorb(rows, tokens[b, t], 0, t + 1, d)
+            for s in range(t - 1, -1, -1):  # the smallest coefficients that the earlier relations allow
+                earlier = forms[b, s]
+                form -= (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1]) * earlier
+                form[: s + 1] %= m
+            total = (form[0] + (form[1 : t + 1] * outcomes[b, :t]).sum()) % m
+            times = form[t + 1]
+            outcomes[b, t] = (-total % m + choices[b, t] % times * m) // times
+    return tokens, outcomes, forms
+
+
+def qudits(rng: np.random.Generator, count: int, modes: int, suffix: int, d: int) -> Batch:
+    if not 2 <= d <= MAX_DIMENSION:
+        raise InputError(f"the dimension must be from 2 to {MAX_DIMENSION:,}, not {d}")
+    length = modes + suffix
+    start = Tableau(modes, Fraction(1), 1 + length)
+    start.refine(d, 1)
+    from_group = (rng.random((count, length)) < _FROM_THE_GROUP) & (np.arange(length) >= modes)
+    draws, choices = rng.integers(d, size=(count, length, 2 * modes)), rng.integers(d, size=(count, length))
+    tokens, outcomes, forms = _measure_all(start.rows, draws, from_group, choices, d)
+    return Batch(
+        tokens=tokens / np.repeat([d, 1], modes),
+        outcomes=outcomes / (2 * d),
+        forced=np.diagonal(forms, 1, 1, 2) == 1,
+        relations=forms[..., 1:].astype(float),
+        offsets=forms[..., 0] / (2 * d),
+        denominators=np.full(count, 2 * d),
+        weyl=np.ones(length, bool),
+        initial="gkp",
+    )

@@ -1,0 +1,45 @@
+"""Writes docs/ledger.md from a run of the ledger. Run `python docs/regenerate.py`; a test fails while it is stale."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from contextuality.claims.ledger import Auditor, Result, Step
+from contextuality.files import write_text
+from contextuality.lean.theorems import SUPPORT
+from contextuality.report.markdown import markdown
+
+PAGE = Path(__file__).with_name("ledger.md")
+INTRODUCTION = """\
+The claims of Anschuetz, Hu, Huang and Gao, *Interpretable Quantum Advantage in Neural Sequence Learning*
+(arXiv:2209.14353), and of Xu, Clark, Brown, Matos and Meichanetzidis, *Quantum Recurrent Architectures for Text
+Classification*, with a few of this project's own. These are the results of `contextuality verify` without
+[Lean](lean.md) or data sets; [trust.md](trust.md) says what they rest on.
+
+`python docs/regenerate.py` writes this page. It leaves out floating-point evidence, whose last digits depend on the
+machine; `contextuality verify ID` prints that."""
+
+
+def portable(result: Result) -> Result:
+    """The result without the text that can differ between machines, and with the names of its Lean theorems."""
+    floating = ("numeric", "experiment")
+    steps = [
+        replace(step, text="figures left out") if step.method in floating else step
+        for step in result.steps
+        if step.method or result.claim.method not in floating
+    ]
+    if names := SUPPORT.get(result.claim.id):
+        steps.append(Step("note", f"With --lean, the kernel also checks {', '.join(names)}."))
+    return replace(result, steps=tuple(dict.fromkeys(steps)))
+
+
+def run_ledger() -> list[Result]:
+    auditor = Auditor()
+    return [auditor.result(id) for id in auditor.claims]
+
+
+def render(results: list[Result]) -> str:
+    return markdown([portable(result) for result in results], introduction=INTRODUCTION)
+
+
+if __name__ == "__main__":
+    write_text(PAGE, render(run_ledger()))

@@ -1,0 +1,103 @@
+import pytest
+import torch
+import toy_corpora
+from torch.testing import assert_close
+
+from contextuality.claims.ledger import Options, settle
+from contextuality.claims.networks import TABLE_1, TABLE_2
+from contextuality.models import sizes
+from contextuality.models.contextual import ContextualCell, GaussianCell
+from contextuality.models.emulator import Noise
+from contextuality.models.networks import build_network
+from contextuality.models.reference import algorithm_1
+from contextuality.models.settings import Settings
+from contextuality.sweeps import grid
+
+
+def cell_whose_lattice_remembers(memory, x, layers, **options):
+    output, after = algorithm_1(memory, x, layers, **options)
+    return output, after._replace(J=after.J + layers.h(x))
+
+
+@pytest.mark.parametrize(
+    ("id", "verdict", "change", "changed"),
+    [
+        ("lattice-memory", "refuted", {"cell": cell_whose_lattice_remembers}, "open"),
+        ("cell-sizes", "checked", {"n": 10}, "refuted"),
+        ("cell-sizes", "checked", {"per_mille": 24}, "refuted"),
+        ("cell-cost", "refuted", {"omega": 3}, "open"),
+        ("cell-cost", "refuted", {"cached": True}, "open"),
+        ("qrnn-gates", "proved", {"sign": 1}, "refuted"),
+        ("qrnn-gates", "proved", {"qubits": 5}, "refuted"),
+        ("qrnn-sizes", "checked", {"width": 110}, "refuted"),
+        ("qrnn-sizes", "checked", {"latent": 190}, "refuted"),
+        ("qrnn-tables", "checked", {"table_1": TABLE_1 | {"qrnn": 79.5}}, "refuted"),
+    ],
+)
+def test_each_verdict_follows_the_mathematics(id, verdict, change, changed):
+    result = settle(id)
+    assert (result.verdict, result.as_expected, settle(id, **change).verdict) == (verdict, True, changed)
+
+
+def test_the_real_crnn_is_the_gaussian_cell_plus_position_and_word():
+    torch.manual_seed(0)
+    crnn, gaussian = ContextualCell(26, 26), GaussianCell(26, 26)
+    gaussian.load_state_dict(crnn.state_dict(), strict=False)
+    one, other = 0.1 * torch.randn(2, 1, 5, 26)
+    other[0, -1] = one[0, -1]
+    (blocks, state), (other_blocks, other_state) = (crnn(x, crnn.initial_state(1)) for x in (one, other))
+    assert torch.equal(state[2], other_state[2])
+    assert not torch.allclose(blocks[0].values[0, -1], other_blocks[0].values[0, -1], atol=1e-3)
+    for block, other_block in zip(blocks[1:], other_blocks[1:], strict=True):
+        assert_close(block.dense()[0, -1], other_block.dense()[0, -1])
+    assert_close(gaussian(one, gaussian.initial_state(1))[0][0].values, blocks[0].values)
+
+
+def count(*modules):
+    return sum(parameter.numel() for module in modules for parameter in module.parameters())
+
+
+def test_the_counts_are_those_of_the_real_modules():
+    words = {"source": ["a"], "target": ["b"], "labels": ["no", "yes"]}
+
+    def build(model, task):
+        return build_network(Settings.of(model, task), words)
+
+    for model in ("crnn", "gaussian"):
+        assert count(build(model, "translation").encoder) == sizes.contextual_parameters(26, 26) == 4056
+    assert build("crnn", "translation").encoder.comb.numel() == 26**3
+    assert count(build("gru", "translation").encoder) == sizes.classical_parameters("gru", 26, 26) == 4212
+    for model, size in (("qrnn", 1616), ("qrnn-discard", 2222)):
+        network = build(model, "sentiment")
+        formula = sizes.quantum_parameters(100, 4, discard=model != "qrnn")
+        assert count(network) - count(network.embedding) == formula == size
+    for model, size in (("rnn", 60_400), ("gru", 181_200), ("lstm", 241_600)):
+        assert count(build(model, "sentiment").cell) == sizes.classical_parameters(model, 100, 200) == size
+
+
+@pytest.fixture
+def options(tmp_path, monkeypatch):
+    # The runs stay in this process, to save starting torch again for each sweep.
+    monkeypatch.setattr(grid, "on_processes", lambda work, jobs, workers: ((job, work(job)) for job in jobs))
+    return Options(data=toy_corpora.write_originals(tmp_path), runs=tmp_path / "runs")
+
+
+@pytest.mark.parametrize("id", ["translation-ranking", "sentiment-accuracy", "emulator-accuracy"])
+def test_an_experiment_is_skipped_without_its_data(id, tmp_path):
+    assert settle(id).verdict == settle(id, Options(data=tmp_path)).verdict == "skipped"
+
+
+def test_translation_ranking_follows_the_measured_losses(options):
+    rows = grid.sweep(["crnn", "gru", "ornn"], data=options.data, modes=[3], epochs=2, out=options.runs / "translation")
+    measured = [row["model"] for row in sorted(rows, key=lambda row: row["test_loss"])]
+    for ranking, verdict in ((measured, "checked"), (measured[::-1], "open")):
+        assert settle("translation-ranking", options, ranking=ranking, sizes=[3], epochs=2).verdict == verdict
+
+
+def test_sentiment_and_emulator_verdicts_follow_the_measured_accuracies(options):
+    quick = {"epochs": 2, "batch_size": 16, "learning_rate": 0.02}
+    assert settle("sentiment-accuracy", options, seeds=(1, 1), **quick).verdict == "checked"
+    boastful = TABLE_2 | {"qrnn": (0, 101, 101)}
+    assert settle("sentiment-accuracy", options, reported=boastful, seeds=(1, 1), **quick).verdict == "open"
+    assert settle("emulator-accuracy", options, seeds=1, **quick).verdict == "checked"
+    assert settle("emulator-accuracy", options, noise=Noise(two_qubit=0.5), seeds=1, **quick).verdict == "open"

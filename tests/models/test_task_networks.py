@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+from contextuality import task
+from contextuality.models import sizes
+from contextuality.models.checkpoints import load_checkpoint
+from contextuality.models.measurement import GeneratedMeasurement
+from contextuality.models.settings import MODELS, Settings
+from contextuality.models.task_networks import build_task_network
+from contextuality.models.training import train
+from contextuality.probing import load_model, probe
+
+
+def run(network, tokens):
+    """The outputs and the latent, through the interface that the probe uses."""
+    if hasattr(network, "encode"):
+        return network.decode(latent := network.encode(tokens), len(tokens)), latent
+    outputs, state = [], network.initial_state()
+    for position, token in enumerate(tokens):
+        output, state = network.step(token, state, position)
+        outputs.append(output)
+    return torch.stack(outputs), state
+
+
+@pytest.mark.parametrize("model", MODELS["plain"])
+def test_the_latent_is_all_that_the_trained_function_needs_and_has_a_jacobian(model):
+    torch.manual_seed(0)
+    network = build_task_network(Settings.of(model, "plain", modes=2)).double().eval()
+    tokens, direction = torch.randn(2, 4, 4, dtype=torch.double)
+    assert_close(run(network, tokens)[0], network(tokens[None], torch.arange(4) >= 2)[0])
+
+    def latent(x):
+        return run(network, x)[1]
+
+    slope = (latent(tokens + 1e-6 * direction) - latent(tokens - 1e-6 * direction)) / 2e-6
+    assert_close((torch.func.jacrev(latent)(tokens) * direction).sum((1, 2)), slope, atol=1e-6, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("model", "size"), [("crnn", 377), ("gaussian", 377), ("qrnn", 32), ("lstm", 64)])
+def test_latent_sizes_at_26_modes(model, size):
+    assert build_task_network(Settings.of(model, "plain", modes=26)).initial_state().shape == (size,)
+    assert sizes.contextual_latent(26) == 377
+
+
+@pytest.mark.parametrize("kind", ["plain", "modified"])
+@pytest.mark.parametrize(("units", "hbar"), [("lattice", 1 / math.tau), ("paper", 1.7)])
+def test_the_loss_is_zero_on_true_outcomes_in_the_models_own_units(kind, units, hbar):
+    problem = GeneratedMeasurement(Settings.of("gru", kind, modes=3, units=units, hbar="1.7"))
+    data = next(iter(task.generate("graph", modes=3, suffix=2, count=32, seed=0, batch_size=32)))
+    turn = math.tau if units == "paper" else 1
+    length = math.sqrt(math.tau * hbar)
+    truth = torch.tensor(data.outcomes * np.where(data.weyl, turn, length)).float()
+    batch = problem.tensors(data)
+    written = torch.tensor(data.tokens[:, 3:] * turn / length).float()
+    assert_close(batch[0][:, 3:], written if kind == "plain" else torch.where(written != 0, 1 / written, 0))
+    assert_close(batch[0][:, :3], torch.tensor(data.tokens[:, :3]).float())
+    assert problem.loss(lambda *_: truth, batch) < 1e-4
+    assert problem.loss(lambda *_: truth + turn / 2 * batch[1], batch) > 0.5
+
+
+@pytest.mark.parametrize("model", MODELS["plain"])
+def test_each_trained_network_goes_straight_into_the_probe(model, tmp_path):
+    latent = {"qrnn": {"qubits": 2}, "crnn": {"latent": 2}, "gaussian": {"latent": 2}}.get(model, {"latent": 3})
+    train(model, modes=4, epochs=1, count=64, out=tmp_path, **latent)
+    report = probe(load_model(tmp_path), modes=4, seed=0)
+    assert (report.found, report.cause) == (True, "collision")
+    assert report.latent_dimension == len(run(load_checkpoint(tmp_path), torch.ones(6, 8))[1])
+
+
+def test_training_on_a_stored_file_lowers_the_loss(cli, tmp_path):
+    data = tmp_path / "task.npz"
+    assert cli("generate", "--modes", 2, "--count", 400, "-o", data).code == 0
+    short, long = (train("gru", data=data, epochs=epochs, batch_size=32, out=tmp_path / "gru") for epochs in (1, 6))
+    assert long["test_items"] == 80
+    assert long["test_loss"] < short["test_loss"]
+    assert "on 2 modes" in cli("train", "gru", "--data", data, "--modes", 3, "--out", tmp_path / "other").err

@@ -1,0 +1,158 @@
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import toy_corpora
+from torch.testing import assert_close
+
+from contextuality.errors import InputError
+from contextuality.formats.corpora import Corpus, read_corpus
+from contextuality.models.checkpoints import is_checkpoint, load_checkpoint, read_description
+from contextuality.models.datasets import read_data
+from contextuality.models.problem import padded
+from contextuality.models.sentiment import split_corpus
+from contextuality.models.settings import MODELS, Settings
+from contextuality.models.training import fit, train
+from contextuality.models.translation import Translation
+
+ROOT = Path(__file__).parents[2]
+PHRASES, REVIEWS = ROOT / "examples/phrases.tsv", ROOT / "examples/reviews.csv"
+FIXTURE = ROOT / "tests/fixtures/checkpoint-1"
+
+
+def weights(path):
+    return load_checkpoint(path).state_dict()
+
+
+def test_the_examples_are_the_toy_corpora():
+    assert list(read_corpus(PHRASES).pairs) == toy_corpora.phrases()
+    assert list(read_corpus(REVIEWS).pairs) == toy_corpora.reviews()
+
+
+@pytest.mark.parametrize("model", MODELS["translation"])
+def test_each_translator_learns_and_never_sees_a_later_word(model, tmp_path):
+    results = train(model, data=PHRASES, modes=8, epochs=5, batch_size=8, learning_rate=0.02, out=tmp_path)
+    network = load_checkpoint(tmp_path)
+    assert results["test_loss_padded"] < results["test_loss"] < 0.5 * np.log(len(network.target))
+    source = torch.tensor([[2, 5, 6, 3]])
+    one, other = (network(source, torch.tensor([[2, 4, last]]))[0] for last in (5, 6))
+    assert_close(one[:2], other[:2])
+    assert not torch.allclose(one[2], other[2])
+    assert not torch.allclose(one, network(torch.tensor([[2, 7, 6, 3]]), torch.tensor([[2, 4, 5]]))[0])
+
+
+def test_the_test_loss_is_the_mean_over_real_words_one_sentence_at_a_time(tmp_path):
+    results = train("crnn", data=PHRASES, modes=3, epochs=1, out=tmp_path)
+    network, data = load_checkpoint(tmp_path), Translation(toy_corpora.phrases(), Settings.of("crnn", "translation"))
+    pairs = [(padded([data.sources[i]]), padded([data.targets[i]])) for i in data.testing]
+    losses = [torch.nn.functional.cross_entropy(network(s, t[:, :-1])[0], t[0, 1:], reduction="none") for s, t in pairs]
+    assert (len(data.training), len(data.testing)) == (96, 24)
+    assert results["test_loss"] == pytest.approx(torch.cat(losses).mean().item())
+    assert results["test_loss_padded"] == pytest.approx(torch.cat(losses).sum().item() / (24 * max(map(len, losses))))
+
+
+@pytest.mark.parametrize(
+    ("model", "choices"),
+    [
+        *((model, {}) for model in ("qrnn", "qrnn-discard")),
+        *((model, {"readout": "linear", "qubits": 3}) for model in ("qrnn", "qrnn-discard")),
+        *((model, {"latent": 16, "dropout": 0.1}) for model in ("rnn", "gru", "lstm")),
+    ],
+)
+def test_each_classifier_learns_and_ignores_padding(model, choices, tmp_path):
+    results = train(model, data=REVIEWS, epochs=4, batch_size=16, learning_rate=0.02, out=tmp_path, **choices)
+    assert results["test_accuracy"] > 0.9
+    network = load_checkpoint(tmp_path)
+    assert_close(network(network.encode(["warm", "a dull and flat film"]))[0], network(network.encode(["warm"]))[0])
+
+
+def test_the_epoch_is_selected_on_dev(tmp_path):
+    results = train("qrnn", data=REVIEWS, epochs=4, learning_rate=0.01, out=tmp_path / "long")
+    accuracies = [epoch["dev_accuracy"] for epoch in read_description(tmp_path / "long")["history"]]
+    assert results["epoch"] == 1 + np.argmax(accuracies) < 4
+    train("qrnn", data=REVIEWS, epochs=results["epoch"], learning_rate=0.01, out=tmp_path / "short")
+    assert_close(weights(tmp_path / "long"), weights(tmp_path / "short"), atol=0, rtol=0)
+
+
+def test_the_default_split_is_rotten_tomatoes_standard_one():
+    parts = split_corpus(Corpus("sentiment", (("x", "no"),) * 5331 + (("x", "yes"),) * 5331))
+    assert list(parts["dev"]) == [*range(4265, 4798), *range(5331 + 4265, 5331 + 4798)]
+    assert [len(parts[name]) for name in ("train", "dev", "test")] == [8530, 1066, 1066]
+
+
+@pytest.mark.parametrize(("model", "data"), [("crnn", PHRASES), ("qrnn", REVIEWS), ("lstm", None)])
+def test_an_interrupted_or_extended_run_ends_on_the_same_weights(model, data, tmp_path):
+    found = read_data(data, [model])
+    choices = {"modes": 3, "batch_size": 32} | ({} if data else {"count": 64})
+
+    def interrupt(completed, **_):
+        if completed > 1:
+            raise KeyboardInterrupt
+
+    fit(found.settings(model, epochs=3, **choices), found, tmp_path / "whole")
+    with pytest.raises(KeyboardInterrupt):
+        fit(found.settings(model, epochs=2, **choices), found, tmp_path / "parts", progress=interrupt)
+    assert [file.name for file in (tmp_path / "parts").iterdir()] == ["model.resume.safetensors"]
+    for epochs in (2, 3):
+        fit(found.settings(model, epochs=epochs, **choices), found, tmp_path / "parts")
+    assert_close(weights(tmp_path / "parts"), weights(tmp_path / "whole"), atol=0, rtol=0)
+
+
+def test_a_killed_process_resumes_to_the_same_result(tmp_path):
+    call = f"train('gru', data={str(PHRASES)!r}, modes=3, epochs=60, out={str(tmp_path / 'killed')!r})"
+    with subprocess.Popen(
+        [sys.executable, "-c", f"from contextuality.models.training import train; {call}"]
+    ) as process:
+        while not (tmp_path / "killed/model.resume.safetensors").exists() and process.poll() is None:
+            time.sleep(0.002)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    for name in ("killed", "whole"):
+        train("gru", data=PHRASES, modes=3, epochs=60, out=tmp_path / name)
+    assert_close(weights(tmp_path / "killed"), weights(tmp_path / "whole"), atol=0, rtol=0)
+
+
+def test_another_run_never_overwrites_a_checkpoint(tmp_path):
+    out, choices = tmp_path / "mine.safetensors", {"data": PHRASES, "modes": 3, "epochs": 2}
+    train("gru", out=out, **choices)
+    before = out.read_bytes()
+    fewer = toy_corpora.write_table(tmp_path / "fewer.tsv", ("source", "target"), toy_corpora.phrases()[1:])
+    for change, message in (({"seed": 1}, "seed 0, not 1"), ({"epochs": 1}, "2 epochs"), ({"data": fewer}, "data")):
+        with pytest.raises(InputError, match=message):
+            train("gru", out=out, **choices | change)
+    out.with_suffix(".json").unlink()
+    out.with_suffix(".resume.safetensors").unlink()
+    with pytest.raises(InputError, match="another --out"):
+        train("gru", out=out, **choices)
+    assert out.read_bytes() == before
+
+
+def test_a_version_1_checkpoint_opens_and_gives_its_recorded_answer():
+    assert is_checkpoint(FIXTURE)
+    assert not is_checkpoint(PHRASES)
+    network = load_checkpoint(FIXTURE / "model.safetensors")
+    for sample in read_description(FIXTURE)["results"]["samples"]:
+        assert network.translate(sample["source"]) == sample["translation"]
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("model.safetensors", lambda content: content[:100], "cannot read"),
+        ("model.safetensors", lambda content: content[:-4] + b"\xff" * 4, "NaN"),
+        ("model.json", lambda content: content[:100], "not a checkpoint"),
+        ("model.json", lambda content: content.replace(b"checkpoint/1", b"checkpoint/9"), "upgrade"),
+        ("model.json", lambda content: content.replace(b'"latent": 4', b'"latent": 5'), "does not describe"),
+        ("model.json", lambda content: content.replace(b'"latent"', b'"hidden"'), "settings are damaged"),
+    ],
+)
+def test_a_damaged_checkpoint_names_its_cause(name, damage, message, tmp_path):
+    for file in FIXTURE.iterdir():
+        (tmp_path / file.name).write_bytes(damage(file.read_bytes()) if file.name == name else file.read_bytes())
+    with pytest.raises(InputError, match=message):
+        load_checkpoint(tmp_path)
