@@ -29,7 +29,7 @@ Vector = dict[tuple[int, int, Monomial], Fraction]  # (0 for q or 1 for p, mode,
 class Check:
     """Whether a certificate proves what its kind requires, and why. `gap` and `margin` are in turns.
 
-    >>> check({"format": "contextuality-certificate/1", "kind": "witness", "runs": []})
+    >>> check({"format": "contextuality-certificate/1", "kind": "counterexample", "runs": []})
     Check(valid=False, reason='runs must be a list with at least one entry', gap=None, margin=None)
     """
 

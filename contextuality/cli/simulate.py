@@ -157,5 +157,11 @@ def generate(
         f"  the best constant answer gets {shown[0]} of the forced outcomes right,\n"
         f"  and a noncontextual value table {shown[1]}."
     )
-    payload = {"output": str(output), "count": count, "forced_share": forced, "baselines": scores, "sample": len(sample)}
+    payload = {
+        "output": str(output),
+        "count": count,
+        "forced_share": forced,
+        "baselines": scores,
+        "sample": len(sample),
+    }
     emit(payload, text, as_json=as_json)

@@ -62,7 +62,12 @@ def write_dataset(batches: Iterable[Batch], path: StrPath) -> None:
         if first is None:
             raise InputError("there are no sequences to write")
         with zipfile.ZipFile(draft, "w") as archive:
-            for name, value in {"format": FORMAT, "units": "lattice", "initial": first.initial, "weyl": first.weyl}.items():
+            for name, value in {
+                "format": FORMAT,
+                "units": "lattice",
+                "initial": first.initial,
+                "weyl": first.weyl,
+            }.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, value)
             for name, array in first.arrays().items():
@@ -115,7 +120,9 @@ def _records(batch: Batch) -> Iterator[dict[str, Any]]:
         raise InputError("these sequences' fractions were too long for floats, so they cannot be written exactly")
     n, kinds = batch.tokens.shape[2] // 2, ["weyl" if weyl else "homodyne" for weyl in batch.weyl]
     header = {"format": sequence_module.FORMAT, "modes": n, "units": "lattice", "initial": batch.initial}
-    columns = [_fractions(x, batch.denominators) for x in (batch.tokens, batch.outcomes, batch.relations, batch.offsets)]
+    columns = [
+        _fractions(x, batch.denominators) for x in (batch.tokens, batch.outcomes, batch.relations, batch.offsets)
+    ]
     flags = batch.forced.tolist(), batch.relations.any(axis=2).tolist()
     for tokens, outcomes, relations, offsets, forced, used in zip(*columns, *flags, strict=True):
         steps = [{"kind": kind, "q": v[:n], "p": v[n:]} for kind, v in zip(kinds, tokens, strict=True)]
@@ -140,7 +147,16 @@ def read_dataset(path: StrPath) -> Iterator[Batch]:
             raise
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror or error}") from None
-        except (LookupError, ValueError, TypeError, AttributeError, OverflowError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            LookupError,
+            ValueError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            EOFError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise InputError(f"damaged, or not {FORMAT} ({error}); generate it again") from None
 
 
@@ -183,7 +199,7 @@ def _read_lines(path: StrPath) -> Iterator[Batch]:
     with Path(path).open(encoding="utf-8-sig") as file:
         singles = (_single(line, number) for number, line in enumerate(file, 1) if line.strip())
         for _, alike in itertools.groupby(singles, _shape):
-            while group := list(itertools.islice(alike, _BATCH_LINES)):  # noqa: B031
+            while group := list(itertools.islice(alike, _BATCH_LINES)):
                 arrays: dict[str, Any] = {name: np.concatenate([getattr(b, name) for b in group]) for name in _ARRAYS}
                 yield Batch(**arrays, weyl=group[0].weyl, initial=group[0].initial)
 

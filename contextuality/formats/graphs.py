@@ -96,7 +96,9 @@ def _from_table(rows: list[Row]) -> Graph:
     """The last row gives the width. Above the matrix may be titles and a header; to its left, labels."""
     width = len(rows[-1].cells)
     _check_size(width - 1)
-    while len(rows) > 1 and len(rows[0].cells) < width - 1 + (width == 2) and not any(map(is_number, rows[0].cells[:1])):
+    while (
+        len(rows) > 1 and len(rows[0].cells) < width - 1 + (width == 2) and not any(map(is_number, rows[0].cells[:1]))
+    ):
         rows = rows[1:]
     while len(rows) > width + 1 and is_label(rows[0].cells[0]):
         rows = rows[1:]
@@ -165,7 +167,9 @@ def _from_json(value: Any) -> Graph:
     if matrices := [value[key] for key in ("adjacency", "matrix") if key in value]:
         return _from_matrix(matrices[0])
     try:  # NetworkX's node-link form
-        edges = [(e["source"], e["target"], e.get("weight", 1)) for e in value["edges" if "edges" in value else "links"]]
+        edges = [
+            (e["source"], e["target"], e.get("weight", 1)) for e in value["edges" if "edges" in value else "links"]
+        ]
         return _from_edges(edges, [node["id"] for node in value.get("nodes", ())])
     except (KeyError, TypeError):
         raise InputError("expected a list of rows, an object with `adjacency`, or NetworkX's node-link form") from None

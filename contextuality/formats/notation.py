@@ -133,7 +133,6 @@ class Notation(scalars.Arithmetic):
         return shift(mode, self.units) if letter == "X" else clock(mode, dimension, self.units)
 
 
-
 def _mode(letter: str) -> int:
     digits = letter[1:].strip("_{}").translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789"))
     return int(digits[:9])
@@ -163,7 +162,9 @@ class OperatorFile:
     names: dict[str, str]  # how the file wrote each qubit or qudit operator
 
 
-def read_operators(path: StrPath, *, units: Units = PAPER, dimension: int | None = None, snap: float | None = None) -> OperatorFile:
+def read_operators(
+    path: StrPath, *, units: Units = PAPER, dimension: int | None = None, snap: float | None = None
+) -> OperatorFile:
     text, notation = read_snapped(path, snap), Notation(units, dimension)
     if dimension is not None and dimension < 2:
         raise InputError(f"the dimension must be at least 2, not {dimension}")
@@ -190,7 +191,9 @@ def read_operators(path: StrPath, *, units: Units = PAPER, dimension: int | None
 
 def _rows(line: str) -> list[str]:
     """A line's LaTeX rows, with the other ways of setting operators apart turned into commas."""
-    line = re.sub(r'\\[lr]?(?:quad|dfrac)|"', lambda m: "\\frac " if "frac" in m[0] else " " * len(m[0]), without_latex(line))
+    line = re.sub(
+        r'\\[lr]?(?:quad|dfrac)|"', lambda m: "\\frac " if "frac" in m[0] else " " * len(m[0]), without_latex(line)
+    )
     if re.fullmatch(r"(?:[-+−]?i?[IXYZ_]+(?:[\s,;&]+|$))+", line.strip(), re.IGNORECASE):
         line = re.sub(r"(?<=[IXYZ_])\s(?=\s*[-+−IXYZ_i])", ",", line if re.search("[XYZI]", line) else line.upper())
     line = re.sub(r"(?<=[^\s,;&\\])\t(?=\s*[^\s,;&\\])", ",", line)

@@ -135,7 +135,9 @@ def to_text(sequence: Sequence) -> str:
             parameters = f"({', '.join(step['parameters'])})" if step["parameters"] else ""
             lines.append(f"{step['gate']}{parameters} {' '.join(map(str, step['modes']))}")
         else:
-            lines.append(f"{step['kind']} {'W' * (step['kind'] == 'weyl')}({', '.join(step['q'])} | {', '.join(step['p'])})")
+            lines.append(
+                f"{step['kind']} {'W' * (step['kind'] == 'weyl')}({', '.join(step['q'])} | {', '.join(step['p'])})"
+            )
     return "\n".join(lines) + "\n"
 
 
@@ -154,11 +156,15 @@ def _from_text(text: str) -> dict[str, Any]:
                 record[name] = int(rest) if name == "modes" and re.fullmatch(r"\s*[0-9]{1,9}", rest) else rest.strip()
             elif name in GATES or name in ("homodyne", "weyl", "reciprocal"):
                 if missing := [key for key in ("modes", "units") if key not in record]:
-                    raise InputError(f"a line such as `modes 2` or `units lattice` must come first: {missing[0]} is missing")
+                    raise InputError(
+                        f"a line such as `modes 2` or `units lattice` must come first: {missing[0]} is missing"
+                    )
                 start = start or from_json(record | {"tokens": []})
                 steps.append(text_step(name, rest, start.modes, notation.Notation(start.units)) | {_LINE: number})
             elif record or re.search(r"[()|]", line):  # anything else, before the settings, is a title
-                raise InputError(f"expected a setting, homodyne, weyl, reciprocal or a gate, not {excerpt(line.strip())}")
+                raise InputError(
+                    f"expected a setting, homodyne, weyl, reciprocal or a gate, not {excerpt(line.strip())}"
+                )
     return record | {"tokens": steps}
 
 

@@ -48,9 +48,13 @@ def split_rows(text: str) -> list[Row]:
             [cells] = csv.reader([line.strip("|")], delimiter=separator, skipinitialspace=True)
         except csv.Error as error:
             raise InputError(f"line {number}: {error}") from None
-        if any(cells := [_with_decimal_point(cell.strip()) for cell in cells]) and not re.fullmatch(r"[-|: ]{3,}", line):
+        if any(cells := [_with_decimal_point(cell.strip()) for cell in cells]) and not re.fullmatch(
+            r"[-|: ]{3,}", line
+        ):
             rows.append(Row(number, cells))
-    used = [k for k in range(max((len(row.cells) for row in rows), default=0)) if any(any(r.cells[k : k + 1]) for r in rows)]
+    used = [
+        k for k in range(max((len(row.cells) for row in rows), default=0)) if any(any(r.cells[k : k + 1]) for r in rows)
+    ]
     return [Row(row.line, _trimmed([row.cells[k] for k in used if k < len(row.cells)])) for row in rows]
 
 
@@ -89,7 +93,9 @@ def read_npy(path: StrPath) -> np.ndarray[Any, Any]:
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror or error}") from None
     except Exception as error:  # NumPy's header parser raises many kinds
-        raise InputError(f"not a .npy file of plain numbers ({excerpt(str(error))}); pickles are never loaded") from None
+        raise InputError(
+            f"not a .npy file of plain numbers ({excerpt(str(error))}); pickles are never loaded"
+        ) from None
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "biufU" or array.nbytes > MAX_BYTES:
         raise InputError(f"expected one array of real numbers, of at most {MAX_BYTES >> 20} MiB")
     return np.array(array, dtype=int if array.dtype.kind == "b" else None)

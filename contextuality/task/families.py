@@ -39,7 +39,10 @@ def generate(
     if not (1 <= modes <= MAX_MODES and 1 <= suffix <= MAX_SUFFIX and count >= 1 and (batch_size or 1) >= 1):
         raise InputError(f"give 1 to {MAX_MODES} modes, a suffix of 1 to {MAX_SUFFIX:,}, and a count of at least 1")
     size = batch_size or 3 * max(_NUMBERS_PER_BATCH // (3 * (modes + suffix) * (3 * modes + suffix)), 1)
-    make, rng = _maker(family, 2 if family == "qubit" else 3 if dimension is None else dimension), np.random.default_rng(seed)
+    make, rng = (
+        _maker(family, 2 if family == "qubit" else 3 if dimension is None else dimension),
+        np.random.default_rng(seed),
+    )
     return (make(rng, min(size, count - done), modes, suffix) for done in range(0, count, size))
 
 

@@ -151,7 +151,9 @@ def _assignment(operator_set: OperatorSet, contexts: list[_Context], hermite: li
         values[first] = _fractional(-fmpq(phase, 2) - sum(c * values[token] for token, c in rest)) / power
     assigned = ((m.operator, lower(_fractional(m.sign * values[m.index] + m.phase))) for m in operator_set.members)
     records = [{"operators": context.tokens} for context in contexts]
-    proof = _certificate("assignment", operator_set, range(len(values)), contexts=records, values=list(map(str, values)))
+    proof = _certificate(
+        "assignment", operator_set, range(len(values)), contexts=records, values=list(map(str, values))
+    )
     return Decision(False, _named(operator_set, contexts), tuple(assigned), proof)
 
 

@@ -62,7 +62,9 @@ class Square:
         if self.operators is None:
             return None
         rows, columns = product(self.products[:3]), product(self.products[3:])
-        return every([*self.commutators, *(p.equals(Weyl(phase=p.phase)) for p in self.products), rows.equals(-columns)])
+        return every(
+            [*self.commutators, *(p.equals(Weyl(phase=p.phase)) for p in self.products), rows.equals(-columns)]
+        )
 
     @property
     def certificate(self) -> Certificate | None:

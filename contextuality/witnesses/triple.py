@@ -75,7 +75,9 @@ def witness(first: GraphState, second: GraphState, third: GraphState, *, answer:
     for us in itertools.chain(*(itertools.islice(found(states), _TRIED) for found in (_summing_to_zero, _parallel))):
         h = -sum((state.adjacency * u for state, u in zip(states, us, strict=True)), sympy.zeros(first.modes, 1))
         h = h.applyfunc(normal)
-        linear = sum(u.dot(state.outcomes) for state, u in zip(states, us, strict=True)) - any(h) * symbolic(answer)
+        linear = sum(u.dot(state.outcomes) for state, u in zip(states, us, strict=True)) - int(any(h)) * symbolic(
+            answer
+        )
         quadratic = normal(us[0].dot((second.adjacency - first.adjacency) * us[1]))
         if is_zero(quadratic):
             continue
@@ -116,7 +118,9 @@ def _parallel(states: tuple[GraphState, ...]) -> Iterator[list[sympy.Matrix]]:
     """u_k = c_k e. Each eᵀ(A_j − A_k)e is a non-zero quadratic, so seven values per entry of e keep all three from 0."""
     n = states[0].modes
     pairs = itertools.combinations(states, 2)
-    modes = {i for a, b in pairs for i in next(k for k, x in (a.adjacency - b.adjacency).todok().items() if not is_zero(x))}
+    modes = {
+        i for a, b in pairs for i in next(k for k, x in (a.adjacency - b.adjacency).todok().items() if not is_zero(x))
+    }
     for weights in sorted(itertools.product(range(-3, 4), repeat=len(modes)), key=lambda w: sum(map(abs, w))):
         e = sum((x * unit_vector(n, i) for x, i in zip(weights, modes, strict=True)), sympy.zeros(n, 1))
         c = lagrange_weights([normal(e.dot(state.adjacency * e)) for state in states])
