@@ -11,6 +11,7 @@ import itertools
 import json
 import math
 import re
+import reprlib
 import sys
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,6 +21,10 @@ from typing import Any
 FORMAT = "contextuality-certificate/1"
 MAX_DIGITS = 4_000
 MAX_MODES = 2_048
+MAX_TERMS = 500
+MAX_COUNT = 10**9
+_DIGITS = f"[0-9]{{1,{MAX_DIGITS}}}"
+_FRACTION = re.compile(rf"-?{_DIGITS}(/(?!0+$){_DIGITS}|\.{_DIGITS})?")
 
 Monomial = tuple[tuple[str, Fraction], ...]  # powers of π, of symbols, and of primes (between 0 and 1)
 Vector = dict[tuple[int, int, Monomial], Fraction]  # (0 for q or 1 for p, mode, monomial) -> non-zero coefficient
@@ -29,7 +34,7 @@ Vector = dict[tuple[int, int, Monomial], Fraction]  # (0 for q or 1 for p, mode,
 class Check:
     """Whether a certificate proves what its kind requires, and why. `gap` and `margin` are in turns.
 
-    >>> check({"format": "contextuality-certificate/1", "kind": "counterexample", "runs": []})
+    >>> check({"format": "contextuality-certificate/1", "kind": "witness", "shared": 2, "runs": []})
     Check(valid=False, reason='runs must be a list with at least one entry', gap=None, margin=None)
     """
 
@@ -56,6 +61,11 @@ def field(record: Any, key: str) -> Any:
     return record[key]
 
 
+def only(record: Any, keys: str) -> None:
+    """A key that is not understood could have been meant to change the physics."""
+    need(isinstance(record, dict) and set(record) <= set(keys.split(", ")), f"expected only the keys {keys}")
+
+
 def items(record: Any, key: str, length: int | None = None) -> list[Any]:
     value = field(record, key)
     wanted = "at least one entry" if length is None else f"{length} entries"
@@ -78,9 +88,8 @@ def small(value: Fraction) -> Fraction:
 def fraction(value: Any) -> Fraction:
     if type(value) is int:
         return small(Fraction(value))
-    digits = f"[0-9]{{1,{MAX_DIGITS}}}"
-    fits = isinstance(value, str) and re.fullmatch(rf"-?{digits}(/(?!0+$){digits}|\.{digits})?", value)
-    need(fits, f"{value!r:.40} is not an exact fraction of at most {MAX_DIGITS} digits")
+    if not (isinstance(value, str) and _FRACTION.fullmatch(value)):
+        raise Rejected(f"{reprlib.repr(value)} is not an exact fraction of at most {MAX_DIGITS} digits")
     return Fraction(value)
 
 
@@ -88,7 +97,7 @@ def monomial(text: str) -> Monomial:
     """Reads `2^1/2*alpha^-1*pi^1/2`; the empty text is 1."""
     powers = [(name, fraction(power)) for name, _, power in (part.partition("^") for part in text.split("*") if part)]
     for name, power in powers:
-        if re.fullmatch("[1-9][0-9]{0,11}", name):
+        if re.fullmatch("[1-9][0-9]{0,8}", name):
             prime = int(name) > 1 and all(int(name) % k for k in range(2, math.isqrt(int(name)) + 1))
             need(prime and 0 < power < 1, f"{name} must be a prime, with a power between 0 and 1")
         else:
@@ -98,10 +107,13 @@ def monomial(text: str) -> Monomial:
 
 
 def read_vector(token: Any, modes: int) -> Vector:
+    only(token, "kind, q, p")
     vector: Vector = {}
     for side, key in enumerate("qp"):
         for mode, entry in enumerate(items(token, key, modes)):
-            for text, value in (entry if isinstance(entry, dict) else {"": entry}).items():
+            terms = entry if isinstance(entry, dict) else {"": entry}
+            need(0 < len(terms) <= MAX_TERMS and {*map(type, terms)} == {str}, f"a sum needs 1 to {MAX_TERMS} terms")
+            for text, value in terms.items() if entry != "0" else ():
                 add(vector, Fraction(1), {(side, mode, monomial(text)): fraction(value)})
     return vector
 
@@ -153,6 +165,7 @@ def read_run(
 ) -> tuple[list[tuple[str, Vector]], list[Fraction], Fraction, Fraction]:
     """The last `shared` tokens, their coefficients, and the relation's total without and with their outputs."""
     sequence, relation = field(run, "sequence"), field(run, "relation")
+    only(sequence, "format, modes, units, hbar, initial, spacing, tokens")
     modes, spacing = whole(field(sequence, "modes"), "modes", 1, MAX_MODES), fraction(sequence.get("spacing", 1))
     need(field(sequence, "format") == "contextuality-sequence/1", "a sequence has an unknown format")
     need(field(sequence, "units") == "lattice" and spacing > 0, "a sequence needs lattice units and a positive spacing")
@@ -173,7 +186,7 @@ def read_run(
 
 
 def check_runs(certificate: Any, answered: bool) -> Check:
-    shared = whole(certificate.get("shared", 0), "shared", 0 if answered else 1, sys.maxsize)
+    shared = whole(certificate.get("shared", 0), "shared", 0 if answered else 1, MAX_COUNT)
     runs = [read_run(run, answered, shared) for run in items(certificate, "runs")]
     endings, coefficients, fixed, totals = zip(*runs, strict=True)
     gap = None
@@ -196,15 +209,19 @@ def read_set(certificate: Any) -> tuple[list[Vector], list[Vector], list[list[in
     operators = [read_vector(token, modes) for token in items(certificate, "operators")]
     ones: list[Vector] = []
     if field(certificate, "dimension") is not None:
-        d = whole(certificate["dimension"], "dimension", 2, sys.maxsize)
+        d = whole(certificate["dimension"], "dimension", 2, MAX_COUNT)
         ones = [{(side, i, ()): Fraction(x)} for side, x in enumerate((1, d)) for i in range(modes)]
         for (side, _, factors), x in itertools.chain(*(v.items() for v in operators)):
             need(not factors and (x * (1 if side else d)).denominator == 1, "an operator is not a qudit's")
     contexts = [items(context, "operators") for context in items(certificate, "contexts")]
+    commuting: set[tuple[int, int]] = set()
     for context in contexts:
-        members = [operators[whole(index, "an operator's index", 0, len(operators) - 1)] for index in context]
-        for v, w in itertools.combinations(members, 2):
-            need((phase := omega(v, w)) is not None and phase.denominator == 1, "a context does not commute")
+        members = {whole(index, "an operator's index", 0, len(operators) - 1) for index in context}
+        need(len(members) == len(context), "a context lists an operator twice")
+        for i, j in itertools.filterfalse(commuting.__contains__, itertools.combinations(context, 2)):
+            phase = omega(operators[i], operators[j])
+            need(phase is not None and phase.denominator == 1, "a context does not commute")
+            commuting.add((i, j))
     return operators, ones, contexts
 
 
@@ -227,6 +244,7 @@ def check_assignment(certificate: Any) -> Check:
     """Euclid's algorithm turns each context into independent operators and relations; each relation must hold."""
     operators, ones, contexts = read_set(certificate)
     values = [fraction(y) for y in items(certificate, "values", len(operators))]
+    need(len({*itertools.chain(*contexts)}) == len(operators), "an operator is in no context")
     d = certificate["dimension"]
     seen: set[frozenset[Any]] = set()
     for v in operators:
@@ -262,7 +280,7 @@ def check(certificate: object) -> Check:
         kind = field(certificate, "kind")
         if kind in ("witness", "counterexample"):
             return check_runs(certificate, answered=kind == "counterexample")
-        need(kind in ("contradiction", "assignment"), f"the kind {kind!r:.40} is unknown")
+        need(kind in ("contradiction", "assignment"), f"the kind {reprlib.repr(kind)} is unknown")
         return check_contradiction(certificate) if kind == "contradiction" else check_assignment(certificate)
     except Rejected as reason:
         return Check(False, str(reason))

@@ -1,5 +1,6 @@
 """Graph states, their nullifiers and their stabilisers."""
 
+import functools
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,8 +34,12 @@ class GraphState:
 
     def nullifiers(self) -> list[Token]:
         """The homodyne tokens (−A_i | e_i) that prepare it."""
-        modes = range(self.modes)
-        return [Token("homodyne", -self.adjacency[i, :], (int(i == j) for j in modes)) for i in modes]
+        return list(self._nullifiers)
+
+    @functools.cached_property
+    def _nullifiers(self) -> list[Token]:
+        rows = enumerate((-self.adjacency).tolist())
+        return [Token("homodyne", row, (int(i == j) for j in range(self.modes))) for i, row in rows]
 
     def token(self, u: sympy.Matrix) -> Token:
         """The Weyl token (−Au | u), whose outcome is u·outcomes."""

@@ -67,7 +67,8 @@ def eliminate(rows: Array, weights: Array, pivot: Array) -> Array:
 
 def echelon(rows: Array, width: int) -> tuple[Array, list[int]]:
     """The reduced row echelon form over the first `width` columns, and its pivot columns."""
-    rows, pivots = rows.copy(), []
+    rows = rows.copy()
+    pivots: list[int] = []
     for column in range(width):
         top = len(pivots)
         if (found := np.flatnonzero(rows[top:, column])).size:

@@ -47,7 +47,7 @@ class _Field:
             self.minimal = {len(free): self._adjoin_together(algebraic, variables[len(free)])}
         else:  # Roots of distinct primes obey no other relation (Besicovitch, 1940).
             self.minimal = {k: variables[k] ** self.index[p] - int(p) for k, p in enumerate(algebraic, len(free))}
-        self.values = [sum(c * sympy.root(base, self.index[base]) for base, c in r.items()) for r in self.recipes]
+        self.values = [sympy.Add(*(c * sympy.root(b, self.index[b]) for b, c in r.items())) for r in self.recipes]
 
     def _adjoin_together(self, bases: list[sympy.Expr], variable: fmpq_mpoly) -> fmpq_mpoly:
         """Nested radicals may depend on each other, so one primitive element stands for them all."""
@@ -250,7 +250,7 @@ def approximate(x: Element) -> fmpq | None:
                 sum(arb(c) * math.prod(balls[k] ** powers[k] for k in used) for powers, c in polynomial.terms())
                 for polynomial in (x.top, x.bottom)
             )
-            ball = top / bottom
+            ball = arb(top) / bottom
             if ball.rel_accuracy_bits() > 60 and ball.rad() * 2**60 < 1:
                 mantissa, exponent = ball.mid().man_exp()
                 return mantissa * fmpq(2) ** int(exponent)

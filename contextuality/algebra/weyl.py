@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -112,7 +113,7 @@ class Weyl:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Weyl) and other not in (1, -1):
             return NotImplemented
-        answer = self.equals(other)  # type: ignore[arg-type]
+        answer = self.equals(other)
         if answer is None:
             raise InputError(f"cannot decide whether {self} equals {other}; `equals` returns None for this")
         return answer
@@ -132,16 +133,31 @@ class Weyl:
     def __repr__(self) -> str:
         phase, factors = self._factors()
         sign = _SIGNS.get(phase, f"exp(i*({normal(2 * sympy.pi * phase)})) ")
-        return sign + (" ".join(f"{letter}{mode}({x})" for letter, mode, x in factors) or "1")
+        return _signed(sign, " ".join(f"{letter}{mode}({x})" for letter, mode, x in factors))
 
     def latex(self) -> str:
         phase, factors = self._factors()
         sign = _SIGNS.get(phase, rf"e^{{i\left({scalar_latex(normal(2 * sympy.pi * phase))}\right)}} ")
         body = " ".join(rf"{letter}_{{{mode}}}\left({scalar_latex(x)}\right)" for letter, mode, x in factors)
-        return sign + (body or "1")
+        return _signed(sign, body)
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
+
+
+def _signed(sign: str, body: str) -> str:
+    return sign + body if body else sign.strip() if sign.endswith(" ") else f"{sign}1"
+
+
+def pretty(value: object) -> str:
+    """The text of an operator or a scalar, with √ and π. It reads back as the same.
+
+    >>> pretty(X(1, "3*sqrt(pi)/2"))
+    'X1(3√π/2)'
+    """
+    text = re.sub(r"\bsqrt\((pi|[0-9]+)\)", r"√\1", str(value))
+    text = re.sub(r"(?<![A-Za-z0-9_])pi\b", "π", text)
+    return re.sub(r"(?<![\w*/])(√?[0-9]+)\*(?=[√π])", r"\1", text)
 
 
 def scalar_latex(value: sympy.Expr) -> str:

@@ -62,12 +62,8 @@ def write_dataset(batches: Iterable[Batch], path: StrPath) -> None:
         if first is None:
             raise InputError("there are no sequences to write")
         with zipfile.ZipFile(draft, "w") as archive:
-            for name, value in {
-                "format": FORMAT,
-                "units": "lattice",
-                "initial": first.initial,
-                "weyl": first.weyl,
-            }.items():
+            small: dict[str, Any] = {"format": FORMAT, "units": "lattice", "initial": first.initial, "weyl": first.weyl}
+            for name, value in small.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, value)
             for name, array in first.arrays().items():
@@ -123,7 +119,7 @@ def _records(batch: Batch) -> Iterator[dict[str, Any]]:
     columns = [
         _fractions(x, batch.denominators) for x in (batch.tokens, batch.outcomes, batch.relations, batch.offsets)
     ]
-    flags = batch.forced.tolist(), batch.relations.any(axis=2).tolist()
+    flags = batch.forced.tolist(), np.asarray(batch.relations.any(axis=2)).tolist()
     for tokens, outcomes, relations, offsets, forced, used in zip(*columns, *flags, strict=True):
         steps = [{"kind": kind, "q": v[:n], "p": v[n:]} for kind, v in zip(kinds, tokens, strict=True)]
         kept = itertools.compress(zip(relations, offsets, strict=True), used)

@@ -80,7 +80,7 @@ class Notation(scalars.Arithmetic):
         return operator.adjoint()
 
     def to_the(self, operator: Weyl, power: sympy.Expr) -> Weyl:
-        result = operator ** scalars.symbolic(power)
+        result: Weyl = operator ** scalars.symbolic(power)
         for value in (result.phase, *(x for _, *pair in result.terms for x in pair)):
             scalars.bounded(value)
         return result

@@ -64,9 +64,8 @@ def read_snapped(path: StrPath, tolerance: float | None) -> str:
         if guesses := suspects(text):
             listed = "; ".join(f"{guess.decimal} is probably {guess.value}" for guess in guesses[:_MAX_LISTED])
             enough = 10 ** math.ceil(math.log10(max(1e-15, *(guess.distance for guess in guesses))))
-            note(
-                f"{path}: {listed}, rounded. It was read as written, which changes what commutes; use --snap {enough:.0e}"
-            )
+            advice = f"It was read as written, which changes what commutes; use --snap {enough:.0e}"
+            note(f"{path}: {listed}, rounded. {advice}")
         return text
     if not 0 < tolerance <= 1e-3:
         raise InputError(f"the tolerance for snapping must be above 0 and at most 0.001, not {tolerance}")

@@ -157,6 +157,7 @@ def _gain(rule: Rule) -> float:
 
 def _shots(outcomes: Any, tokens: int) -> Any:
     """A list of lists, or an array if the outcomes came as an array of floats."""
+    shots: Any
     if isinstance(outcomes, np.ndarray) and outcomes.dtype.kind == "f" and outcomes.ndim in (1, 2):
         if (bad := np.argwhere(~np.isfinite(shots := np.atleast_2d(outcomes).astype(float)))).size:
             raise InputError(f"shot {bad[0, 0] + 1}: outcome {bad[0, 1] + 1} is not a finite number")
@@ -174,7 +175,7 @@ def _shots(outcomes: Any, tokens: int) -> Any:
 
 
 def _draw(table: Table, instruction: Instruction, rng: np.random.Generator) -> None:
-    shots = table.values.shape[1]
+    shots: int = table.values.shape[1]
     if not instruction.rules:
         least = 0 if instruction.periodic else -FREE_GRID
         table.put_fractions(instruction.slot, rng.integers(least, FREE_GRID, shots), FREE_GRID)

@@ -32,10 +32,8 @@ def draw_jointly(relations: tuple[Relation, ...], tokens: int, shots: int, rng: 
     weights = rng.integers(-NEIGHBOURS, NEIGHBOURS + 1, (len(solutions), shots)).astype(object) * fmpq(1)
     weights[0] = fmpq(1)
 
-    outcomes = rng.integers(FREE_GRID, size=(tokens, shots)).astype(object) * fmpq(1, FREE_GRID)
+    outcomes: Array = rng.integers(FREE_GRID, size=(tokens, shots)).astype(object) * fmpq(1, FREE_GRID)
     outcomes[pivots] = fmpq(0)
-    solved = rows[: len(pivots)]
-    outcomes[pivots] = product(solved[:, tokens:], product(solutions.T, weights)) - product(
-        solved[:, :tokens], outcomes
-    )
+    left, right = np.hsplit(rows[: len(pivots)], [tokens])
+    outcomes[pivots] = product(right, product(solutions.T, weights)) - product(left, outcomes)
     return outcomes

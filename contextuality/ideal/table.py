@@ -107,11 +107,11 @@ class IntegerTable(Table):
 
     def sizes(self, differences: Array) -> Array:
         if differences.dtype != object:
-            return abs(differences) / self.scale  # type: ignore[no-any-return]
+            return abs(differences) / self.scale
         return super().sizes(differences * fmpq(1, self.scale))
 
     def elements(self, slots: int) -> Array:
-        return self.values[:slots].astype(object) * fmpq(1, self.scale)
+        return np.asarray(self.values[:slots].astype(object) * fmpq(1, self.scale))
 
 
 def has_rational_rules(program: list[Instruction]) -> bool:

@@ -65,7 +65,7 @@ class Tableau:
     def restart_forms(self) -> Array:
         forms = self.rows[:, 2 * self.modes :]
         before = forms.copy()
-        forms[:] = np.eye(*forms.shape, k=1, dtype=np.int32)
+        forms[:] = np.eye(len(forms), forms.shape[1], k=1, dtype=np.int32)
         return before
 
     def to_group(self) -> Group:

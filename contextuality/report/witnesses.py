@@ -1,11 +1,12 @@
 """Squares and decisions, for the terminal and for JSON."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from contextuality.algebra.weyl import Weyl
+from contextuality.algebra.weyl import Weyl, pretty
 from contextuality.scalars import show
 from contextuality.witnesses.decide import Decision
 from contextuality.witnesses.square import Square
@@ -15,14 +16,15 @@ _NO_SQUARE = (
     "No square exists: the graphs differ by a matrix of rank 1, where Eq. B15 cannot hold together with Eq. B12.\n"
     "The sequence below still tells the states apart."
 )
-_IRRATIONAL = (
-    "No certificate: those hold fractions, and no choice was found that makes these tokens and phases rational in "
-    "lattice units."
+_IRRATIONAL = "No certificate: those hold fractions, and no choice was found that makes these tokens rational."
+_IRRATIONAL_PHASES = (
+    "No certificate: those hold fractions in lattice units, and these phases are not. Give them as multiples of "
+    "√(2πħ), or use --units lattice."
 )
 
 
 def _turns(gap: sympy.Expr) -> str:
-    return f"{gap} turn" if gap.is_Rational else f"about {float(gap):.6f} turn" if gap.is_number else f"{gap} turn"
+    return f"about {float(gap):.6f} turn" if gap.is_number and not gap.is_Rational else f"{pretty(gap)} turn"
 
 
 def describe_square(found: Square, nodes: list[str] | None) -> tuple[dict[str, Any], str]:
@@ -49,13 +51,14 @@ def describe_square(found: Square, nodes: list[str] | None) -> tuple[dict[str, A
     if not best.gap.is_number:
         lines += ["", "The gap depends on the symbols. For any values, one of these sequences has a gap:"]
     for test in found.tests[: 1 if best.gap.is_number else None]:
-        lines += ["", f"Measure  {test.operators[0]}", f"and then {test.operators[1]}"]
+        lines += ["", f"Measure  {pretty(test.operators[0])}", f"and then {pretty(test.operators[1])}"]
         lines.append(f"No pair of outcomes is possible on all three states. The gap is {_turns(test.gap)}.")
     if found.assumptions:
         lines.append(f"This assumes {' and '.join(found.assumptions)}.")
     if found.certificate is None:
-        lines.append(_IRRATIONAL)
-        payload["reason"] = _IRRATIONAL
+        phases_fit = all(isinstance(y, Fraction) for run in best.runs for y in run.outputs)
+        payload["reason"] = reason = _IRRATIONAL if phases_fit else _IRRATIONAL_PHASES
+        lines.append(reason)
     return payload, "\n".join(lines)
 
 
@@ -68,11 +71,11 @@ def describe_decision(found: Decision, names: Mapping[str, str]) -> tuple[dict[s
     values = {name(operator): show(value) for operator, value in found.values}
     if found.contextual:
         heading = f"Contextual: no values satisfy these {len(contexts)} contexts, and none can be dropped."
-        rows = [", ".join(context) for context in contexts]
+        rows = [pretty(", ".join(context)) for context in contexts]
     else:
         heading = f"Noncontextual: these values, in turns, obey every relation in all {len(contexts)} contexts."
-        width = max(map(len, values))
-        rows = [f"{operator:{width}}  {value}" for operator, value in values.items()]
+        width = max(len(pretty(operator)) for operator in values)
+        rows = [f"{pretty(operator):{width}}  {pretty(value)}" for operator, value in values.items()]
     more = [f"… and {len(rows) - _MAX_LINES} more, which --json lists"] * (len(rows) > _MAX_LINES)
     payload = {"contextual": found.contextual, "contexts": contexts, "values": None if found.contextual else values}
     return payload, "\n  ".join([heading, *rows[:_MAX_LINES], *more])

@@ -84,7 +84,7 @@ def decide(operators: Iterable[Weyl] | Iterable[Iterable[Weyl]], *, dimension: i
 def _context(operator_set: OperatorSet, tokens: list[int]) -> _Context:
     vectors = np.vstack([operator_set.tokens[tokens], operator_set.ones])
     relations = matrices.integer_kernel(vectors)
-    phases = matrices.reordering_phases(relations, vectors) if len(relations) else []
+    phases = matrices.reordering_phases(relations, vectors) if len(relations) else ()
     equations = [
         (tuple((token, int(power)) for token, power in zip(tokens, row, strict=False) if power), int(2 * phase))
         for row, phase in zip(relations, phases, strict=True)

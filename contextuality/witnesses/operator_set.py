@@ -37,9 +37,8 @@ class OperatorSet:
         given = list({(op.terms, op.phase): op for op in operators}.values())
         self.modes, self.dimension = max([1, *(op.modes for op in given)]), dimension
         if not 1 <= len(given) <= MAX_OPERATORS or self.modes > MAX_MODES:
-            raise InputError(
-                f"give 1 to {MAX_OPERATORS:,} operators on at most {MAX_MODES} modes, not {len(given):,} on {self.modes}"
-            )
+            limits = f"1 to {MAX_OPERATORS:,} operators on at most {MAX_MODES} modes"
+            raise InputError(f"give {limits}, not {len(given):,} on {self.modes}")
         if dimension is not None and dimension < 2:
             raise InputError(f"the dimension must be at least 2, not {dimension}")
         vectors = np.array([matrices.vector(op.token(self.modes).vector) for op in given])
@@ -47,7 +46,7 @@ class OperatorSet:
         self.ones = identity(2 * self.modes)[: 2 * self.modes * bool(dimension)] * self._periods()
         self._members: dict[object, Member] = {}
         places: dict[tuple[int, ...], int] = {}
-        tokens = []
+        tokens: list[Array] = []
         for operator, vector, (key, sign) in zip(given, vectors, self._keys(given, vectors), strict=True):
             if key not in places:
                 places[key] = len(tokens)

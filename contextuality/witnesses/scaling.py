@@ -18,7 +18,7 @@ def gap(t: sympy.Expr, linear: sympy.Expr, quadratic: sympy.Expr) -> sympy.Expr:
 
 
 def widest(t: sympy.Expr, linear: sympy.Expr, quadratic: sympy.Expr) -> sympy.Expr:
-    """A multiple of t whose gap is at least 1/3, unless t's own is 0. As m² ≡ m mod 2, the gap of m·t is m times t's."""
+    """A multiple of t with a gap of at least 1/3, unless t's is 0. As m² ≡ m mod 2, m·t has m times the gap of t."""
     least = gap(t, linear, quadratic)
     return t * sympy.ceiling(WIDE / least) if least.is_number and least > 0 else t
 

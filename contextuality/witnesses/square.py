@@ -1,5 +1,7 @@
 """Lemma 1: from two graph states to a Mermin-Peres square (Table III) and a distinguishing sequence."""
 
+import functools
+import io
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,9 +9,9 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from contextuality.algebra.graphs import GraphState, graph_state, unit_vector
+from contextuality.algebra.graphs import GraphState, graph_state
 from contextuality.algebra.truth import every, is_zero, normal, turns_from_integer
-from contextuality.algebra.weyl import HALF, Weyl, product
+from contextuality.algebra.weyl import HALF, Weyl, pretty, product
 from contextuality.errors import InputError
 from contextuality.sequence import PAPER, Token, Units
 from contextuality.witnesses import scaling
@@ -17,6 +19,8 @@ from contextuality.witnesses.certificates import Certificate, Run, witness_certi
 from contextuality.witnesses.pairs import directions, find_pair, form, unit_scale
 
 Grid: TypeAlias = tuple[tuple[Weyl, ...], ...]
+
+_COLUMNS = 100  # of text
 
 
 class EqualStates(InputError):
@@ -35,6 +39,10 @@ class Test:
     operators: tuple[Weyl, Weyl]
     gap: sympy.Expr
     runs: tuple[Run, ...]
+
+    @functools.cached_property
+    def is_rational(self) -> bool:
+        return all(run.is_rational for run in self.runs)
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,11 +70,10 @@ class Square:
         if self.operators is None:
             return None
         rows, columns = product(self.products[:3]), product(self.products[3:])
-        return every(
-            [*self.commutators, *(p.equals(Weyl(phase=p.phase)) for p in self.products), rows.equals(-columns)]
-        )
+        are_numbers = (total.equals(Weyl(phase=total.phase)) for total in self.products)
+        return every([*self.commutators, *are_numbers, rows.equals(-columns)])
 
-    @property
+    @functools.cached_property
     def certificate(self) -> Certificate | None:
         """A witness for `check`, if the best sequence is rational in lattice units."""
         return witness_certificate(self.tests[0].runs)
@@ -74,10 +81,20 @@ class Square:
     def __repr__(self) -> str:
         if self.operators is None:
             return "no square: the graphs differ by a matrix of rank 1"
-        rows = [[*map(str, row), f"→ {total}"] for row, total in zip(self.operators, self.products, strict=False)]
-        rows.append([*(f"↓ {total}" for total in self.products[3:]), ""])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  │  ".join(map(str.ljust, row, widths)).rstrip(" │") for row in rows)
+        from rich import box
+        from rich.console import Console
+        from rich.table import Column, Table
+
+        columns = (Column(overflow="fold") for _ in range(4))
+        grid = Table(*columns, box=box.SQUARE, show_header=False, show_edge=False, show_lines=True, pad_edge=False)
+        for row, total in zip(self.operators, self.products, strict=False):
+            grid.add_row(*map(pretty, row), f"→ {pretty(total)}")
+        grid.add_row(*(f"↓ {pretty(total)}" for total in self.products[3:]))
+        page = io.StringIO()
+        Console(file=page, width=_COLUMNS, color_system=None, markup=False, emoji=False, force_jupyter=False).print(
+            grid
+        )
+        return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
     def _repr_latex_(self) -> str | None:
         rows = (" & ".join(entry.latex() for entry in row) for row in self.operators or ())
@@ -115,10 +132,13 @@ def square(
     """Builds and verifies Table III for two adjacency matrices or NetworkX graphs. Phases are as in `graph_state`.
 
     >>> square([[0, 2], [2, 0]], [[0, 0], [0, 0]], units=Units("lattice"))
-    X1(1/2) Z2(1)  │  Z1(1) X2(1/2)  │  -X1(-1/2) Z1(-1) X2(-1/2) Z2(-1)  │  → 1
-    X1(-1/2)       │  X2(-1/2)       │  X1(1/2) X2(1/2)                   │  → 1
-    Z2(-1)         │  Z1(-1)         │  Z1(1) Z2(1)                       │  → 1
-    ↓ 1            │  ↓ 1            │  ↓ -1
+    X1(1/2) Z2(1) │ Z1(1) X2(1/2) │ -X1(-1/2) Z1(-1) X2(-1/2) Z2(-1) │ → 1
+    ──────────────┼───────────────┼──────────────────────────────────┼────
+    X1(-1/2)      │ X2(-1/2)      │ X1(1/2) X2(1/2)                  │ → 1
+    ──────────────┼───────────────┼──────────────────────────────────┼────
+    Z2(-1)        │ Z1(-1)        │ Z1(1) Z2(1)                      │ → 1
+    ──────────────┼───────────────┼──────────────────────────────────┼────
+    ↓ 1           │ ↓ 1           │ ↓ -1                             │
     """
     if hasattr(first, "adj") and hasattr(second, "adj"):  # a node that one graph lacks is isolated there
         first, second = first.copy(), second.copy()
@@ -131,11 +151,12 @@ def square(
     if all(map(is_zero, difference)):
         raise EqualStates("the graphs are equal, so there is no square")
 
-    grid, tests, assumptions = None, [], ()
+    grid, tests = None, []
+    assumptions: tuple[str, ...] = ()
     if pair := find_pair(difference):
         grid = table(*((state.stabiliser_along(pair.u), state.stabiliser_along(pair.w)) for state in (a, b)))
         tests, assumptions = [_test(a, b, u) for u in (pair.u + pair.w, pair.u, pair.w)], pair.assumptions
-    if not any(witness_certificate(test.runs) for test in tests):
+    if not any(test.is_rational and test.gap > 0 for test in tests):
         tests += itertools.islice(_rational_tests(a, b, difference), 1)
     if not tests:
         u = next(u for u in directions(difference) if not is_zero(form(difference, u, u)))
@@ -146,9 +167,10 @@ def square(
     return Square(grid, *checks, tuple(tests), assumptions)
 
 
-def _merit(test: Test) -> tuple[bool, sympy.Expr]:
-    size = test.gap if test.gap.is_number else HALF / 4  # a symbolic gap is worth less than the 1/6 that one test has
-    return all(run.is_rational for run in test.runs) and bool(size >= HALF / 3), size
+def _merit(test: Test) -> tuple[bool, float]:
+    """The widest gap wins, unless a certificate is to be had at a gap of 1/6, which one of the three tests reaches."""
+    size = float(test.gap) if test.gap.is_number else 1 / 8
+    return test.is_rational and bool(test.gap >= HALF / 3), size
 
 
 def _rational_tests(a: GraphState, b: GraphState, difference: sympy.Matrix) -> Iterator[Test]:
@@ -157,17 +179,22 @@ def _rational_tests(a: GraphState, b: GraphState, difference: sympy.Matrix) -> I
         linear, quadratic = u.dot(a.outcomes - b.outcomes), form(difference, u, u)
         if quadratic.is_Rational and linear.is_Rational:
             test = _test(a, b, u * scaling.widest(scaling.rational_scale(quadratic), linear, quadratic))
-            if test.gap > 0 and witness_certificate(test.runs):
+            if test.is_rational and test.gap > 0:
                 yield test
+
+
+@functools.lru_cache(maxsize=1)
+def _squeezed(modes: int) -> list[Token]:
+    """The tokens q_i, which prepare |0⟩_q."""
+    return [Token("homodyne", (int(i == j) for j in range(modes)), [0] * modes) for i in range(modes)]
 
 
 def _test(a: GraphState, b: GraphState, u: sympy.Matrix) -> Test:
     n, difference = a.modes, a.adjacency - b.adjacency
     z = (-difference * u).applyfunc(normal)
     ending = [Token("weyl", z, [0] * n), a.token(u)]
-    squeezed = [Token("homodyne", unit_vector(n, i), [0] * n) for i in range(n)]
     runs = (
-        Run.of(squeezed + ending, [0] * n, [*-z, 1, 0]),
+        Run.of(_squeezed(n) + ending, [0] * n, [*-z, 1, 0]),
         Run.of(a.nullifiers() + ending, a.outcomes, [*u, 0, -1]),
         Run.of(b.nullifiers() + ending, b.outcomes, [*-u, -1, 1]),
     )

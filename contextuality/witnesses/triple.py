@@ -45,7 +45,7 @@ class Witness:
 
 def coefficients(us: Iterable[Iterable[Any]], t: Any | None) -> list[list[Any]]:
     """Each state's relation, on its nullifiers, then on h if t is given, then on l_0 and l_1."""
-    endings = [[0, 1, 0], [0, 0, 1], [t, -1, -1]]
+    endings: list[list[Any]] = [[0, 1, 0], [0, 0, 1], [t, -1, -1]]
     return [[*(-x for x in u), *ending[t is None :]] for u, ending in zip(us, endings, strict=True)]
 
 
@@ -115,7 +115,7 @@ def _summing_to_zero(states: tuple[GraphState, ...]) -> Iterator[list[sympy.Matr
 
 
 def _parallel(states: tuple[GraphState, ...]) -> Iterator[list[sympy.Matrix]]:
-    """u_k = c_k e. Each eᵀ(A_j − A_k)e is a non-zero quadratic, so seven values per entry of e keep all three from 0."""
+    """u_k = c_k e. Each eᵀ(A_j − A_k)e is a non-zero quadratic, so 7 values per entry of e keep all three from 0."""
     n = states[0].modes
     pairs = itertools.combinations(states, 2)
     modes = {

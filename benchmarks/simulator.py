@@ -1,0 +1,141 @@
+"""The exact simulator beside Stim: `python benchmarks/simulator.py [SECTION...]`."""
+
+import random
+import sys
+import tracemalloc
+from fractions import Fraction
+
+from timing import seconds
+
+# isort: split
+import numpy as np
+import stim
+
+from contextuality import Sequence, Simulator, Token, compile_sequence, score, simulate
+
+
+def products(count, modes, d):
+    """Random Pauli products, as exponents of Z and X, and as tokens."""
+    exponents = np.random.default_rng(0).integers(d, size=(count, 2, modes))
+    steps = [Fraction(k, d) for k in range(d)]
+    return exponents, [Token("weyl", map(steps.__getitem__, z), x) for z, x in exponents.tolist()]
+
+
+def pauli_strings(exponents):
+    return [stim.PauliString.from_numpy(xs=x, zs=z) for z, x in exponents.astype(bool)]
+
+
+def measure_all(measure, observables):
+    for observable in observables:
+        measure(observable)
+
+
+def stim_measure(modes):
+    simulator = stim.TableauSimulator()
+    simulator.h(*range(modes))
+    return simulator.measure_observable
+
+
+def paulis(count=3_000):
+    """Each side gets its observables ready-made, measures them once to scramble its state, and is then timed."""
+    print("measurements a second:\nmodes      Stim     d = 2     d = 6   ours/Stim   d = 6 / d = 2")
+    for modes in (8, 32, 128):
+        exponents, qubits = products(count, modes, 2)
+        jobs = [(stim_measure(modes), pauli_strings(exponents))]
+        jobs += [(Simulator(modes, seed=0).measure, tokens) for tokens in (qubits, products(count, modes, 6)[1])]
+        theirs, two, six = (seconds(lambda job=job: measure_all(*job), repeats=4) for job in jobs)
+        rates = "".join(f"{count / time:10,.0f}" for time in (theirs, two, six))
+        print(f"{modes:5}{rates}{two / theirs:11.1f}×{six / two:15.1f}×")
+
+
+def flat(modes=32):
+    """Memory is the most that Python and NumPy hold beyond the tokens, in a second, traced run."""
+    exponents, pool = products(10_000, modes, 2)
+    strings = pauli_strings(exponents)
+    print("tokens    Stim µs   measure µs   its kB   compile µs   its bytes a token")
+    for repeats in (1, 10):
+        tokens, observables = pool * repeats, strings * repeats
+        sequence = Sequence(modes, tokens)
+        jobs = (
+            lambda observables=observables: measure_all(stim_measure(modes), observables),
+            lambda tokens=tokens: measure_all(Simulator(modes, seed=0).measure, tokens),
+            lambda sequence=sequence: compile_sequence(sequence),
+        )
+        theirs, online, compiled = (1e6 * seconds(job, repeats=2) / len(tokens) for job in jobs)
+        held = traced(jobs[1]) / 1e3, traced(jobs[2]) / len(tokens)
+        print(f"{len(tokens):7,}{theirs:10.1f}{online:13.1f}{held[0]:9.0f}{compiled:13.1f}{held[1]:20,.0f}")
+
+
+def traced(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def graph_task(modes, bits, initial, *, common):
+    """n nullifiers of a random graph, and two of its stabilisers. Denominators are 2^bits, or else random."""
+    rng = random.Random(0)
+
+    def entry():
+        return Fraction(rng.getrandbits(bits) - 2 ** (bits - 1), 2**bits if common else rng.getrandbits(bits) + 1)
+
+    upper = {(i, j): entry() for j in range(modes) for i in range(j + 1)}
+    rows = np.array([[-upper[min(i, j), max(i, j)] for j in range(modes)] for i in range(modes)])
+    tokens = [Token("homodyne", row, unit) for row, unit in zip(rows, np.eye(modes, dtype=int), strict=True)]
+    for _ in range(2):
+        u = np.array([entry() for _ in range(modes)])
+        tokens.append(Token("weyl", rows @ u, u))
+    return Sequence(modes, tokens, initial)
+
+
+def dense(modes, bits, initial, kinds):
+    """n + 2 tokens, with all their entries random multiples of 2^-bits."""
+    rng = random.Random(0)
+    sides = ([Fraction(rng.getrandbits(bits) - 2 ** (bits - 1), 2**bits) for _ in range(modes)] for _ in range(10**6))
+    return Sequence(modes, [Token(kind, next(sides), next(sides)) for kind in kinds], initial)
+
+
+def report_score(name, sequence):
+    outcomes = simulate(sequence, seed=0).to_strings()
+    time = seconds(lambda: score(sequence, outcomes), repeats=1)
+    numbers = [x for relation in compile_sequence(sequence).relations for x in relation.coefficients.values()]
+    bits = max((max(abs(x.numerator), x.denominator).bit_length() for x in numbers), default=0)
+    print(f"{name:42}{sequence.initial:9}{sequence.modes:3} modes {time:7.2f} s   {bits:7,} bits in a relation")
+
+
+def rationals():
+    """The time to compile n + 2 tokens with 48-bit entries and score one shot."""
+    for initial, sizes in (("squeezed", [26]), ("gkp", [4, 8, 16, 26])):
+        for n in sizes:
+            report_score("graph state, denominator 2^48", graph_task(n, 48, initial, common=True))
+            report_score("graph state, unrelated denominators", graph_task(n, 48, initial, common=False))
+            report_score("dense homodyne tokens, 2 Weyl", dense(n, 48, initial, ["homodyne"] * n + ["weyl"] * 2))
+            report_score("dense Weyl tokens", dense(n, 48, initial, ["weyl"] * (n + 2)))
+
+
+def shots(modes=8, length=100, count=100_000):
+    exponents, tokens = products(length, modes, 2)
+    circuit = stim.Circuit(f"H {' '.join(map(str, range(modes)))}")
+    for string in pauli_strings(exponents):
+        circuit.append("MPP", stim.target_combined_paulis(string))
+    sampler = circuit.compile_sampler(seed=0)
+    print(f"Stim, {length} products on {modes} qubits: {length * count / seconds(lambda: sampler.sample(count)):.1e}/s")
+    cases = {"the same": Sequence(modes, tokens), "a graph state": graph_task(modes, 12, "squeezed", common=True)}
+    for name, sequence in cases.items():
+        compiled, total = compile_sequence(sequence), count * len(sequence.tokens)
+        outcomes = compiled.sample(count, seed=0)
+        floats = outcomes.to_numpy()
+        jobs = {
+            "sampled": lambda compiled=compiled: compiled.sample(count, seed=0),
+            "scored": lambda compiled=compiled, given=outcomes: compiled.score(given),
+            "scored from floats": lambda compiled=compiled, given=floats: compiled.score(given, tolerance=1e-3),
+        }
+        print(f"{name}: " + ", ".join(f"{total / seconds(job):.1e}/s {verb}" for verb, job in jobs.items()))
+
+
+if __name__ == "__main__":
+    for section in (paulis, flat, rationals, shots):
+        if section.__name__ in (sys.argv[1:] or [section.__name__]):
+            section()
