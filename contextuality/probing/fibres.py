@@ -6,7 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from contextuality.probing.families import LatentMap
-from contextuality.probing.model import Floats
+from contextuality.probing.model import Floats, NotFinite
 
 _MAX_STEPS = 40
 _MAX_CORRECTIONS = 40
@@ -25,6 +25,8 @@ class Tangent:
     @classmethod
     def at(cls, latent: LatentMap, point: Floats) -> "Tangent":
         jacobian, noise = latent.jacobian(point)
+        if not np.isfinite(jacobian).all():
+            raise NotFinite("the latent's derivative holds NaN or infinity; check the model's weights")
         left, values, right = scipy.linalg.svd(jacobian, full_matrices=False)
         return cls(left, values, right, noise)
 
@@ -77,6 +79,8 @@ class Walker:
             drift = self.latent(point) - self.target
             if np.abs(drift).max(initial=0) <= self.tolerance:
                 return point
+            if not np.isfinite(drift).all():
+                return None
             moves.append(tangent.undo(drift, self.tolerance))
             points.append(point + moves[-1])
             if count % 5 == 0:

@@ -19,6 +19,10 @@ Flags: TypeAlias = NDArray[np.bool_]
 EPSILON = {"float64": 2.0**-52, "float32": 2.0**-23, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 
 
+class NotFinite(InputError):
+    """On an ordinary input this is the user's error. On a far-flung one, the search looks elsewhere."""
+
+
 class Network(ABC):
     """A model in its own runtime. Each method takes tokens [time, 2n], as the model reads them, and Weyl flags."""
 
@@ -95,6 +99,8 @@ class Model:
                 f"the model gives {heads.shape[1]} numbers for a token; it must give 1, the outcome, or 3: "
                 "the homodyne value, and the cosine and sine of the Weyl phase"
             )
+        if not np.isfinite(heads).all():
+            raise NotFinite("the model's output holds NaN or infinity; check its weights")
         outcomes = heads[:, 0] / self._units[1][weyl.astype(int)]
         if heads.shape[1] == 3:
             return np.where(weyl, np.arctan2(heads[:, 2], heads[:, 1]) / (2 * np.pi), outcomes)
