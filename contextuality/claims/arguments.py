@@ -1,12 +1,20 @@
-"""Two kinds of step that hold for all values: an SMT query, and the relation rule on symbolic operators."""
+"""Steps that hold for all values: SMT queries, and relations and magic squares of symbolic operators."""
 
-from collections.abc import Iterable
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import sympy
 import z3
 
 from contextuality.algebra.truth import every, is_integer, is_zero
 from contextuality.algebra.weyl import Weyl
+from contextuality.claims.every_n import Operator
+
+_Operator = TypeVar("_Operator", Weyl, Operator)
 
 # z3's own count of work. Unlike a time limit, it gives the same answer on every machine.
 _EFFORT = 20_000_000
@@ -28,12 +36,39 @@ def _solve(*constraints: z3.BoolRef) -> z3.CheckSatResult:
     return solver.check()
 
 
-def relation_offset(*terms: tuple[str, Weyl, object]) -> sympy.Expr | None:
+def formula(polynomial: sympy.Expr) -> z3.ArithRef:
+    """A polynomial with rational coefficients, in z3's reals."""
+    if polynomial.is_Symbol:
+        return z3.Real(polynomial.name)
+    if polynomial.is_Rational:
+        return z3.Q(polynomial.p, polynomial.q)
+    if polynomial.is_Pow and polynomial.exp.is_Integer and polynomial.exp > 0:
+        return math.prod([formula(polynomial.base)] * int(polynomial.exp))
+    if polynomial.is_Add or polynomial.is_Mul:
+        return (z3.Sum if polynomial.is_Add else z3.Product)(*map(formula, polynomial.args))
+    raise TypeError(f"{polynomial} is not a polynomial")
+
+
+def _contexts(grid: Sequence[Sequence[_Operator]]) -> list[Sequence[_Operator]]:
+    return [*grid, *zip(*grid, strict=True)]
+
+
+def commute_in_contexts(grid: Sequence[Sequence[_Operator]]) -> bool | None:
+    return every(a.commutes(b) for context in _contexts(grid) for a, b in itertools.combinations(context, 2))
+
+
+def context_phases(grid: Sequence[Sequence[_Operator]]) -> list[sympy.Expr]:
+    """The products of the rows and then the columns, in turns. Empty unless each is only a phase."""
+    products = [functools.reduce(operator.mul, context) for context in _contexts(grid)]
+    return [] if any(total.terms for total in products) else [total.phase for total in products]
+
+
+def relation_offset(*terms: tuple[str, _Operator, object]) -> sympy.Expr | None:
     """For measurements (kind, operator, c), the constant in Σ c y + constant ≡ 0; None unless they form a relation."""
-    running = Weyl()
+    running = terms[0][1] ** 0
     conditions = []
-    for kind, operator, c in terms:
-        form = running.omega(operator)
+    for kind, measured, c in terms:
+        form = running.omega(measured)
         conditions += [is_integer(c), is_integer(form)] if kind == "weyl" else [is_zero(form)]
-        running *= operator**c
+        running *= measured**c
     return -running.phase if every(conditions) and not running.terms else None

@@ -57,12 +57,14 @@ def theorem_3_iteration(evidence: Evidence, *, sign: int = 1) -> None:
 
 @claim(
     "theorem-3",
-    "No encoder-decoder model with dim L < n(n − 3)/2 performs the modified (n² − n, n) task.",
+    "An encoder-decoder model with dim L < n(n − 3)/2 gives an impossible answer to some input of the modified "
+    "(n² − n, n) task.",
     source="Theorem 3",
     group="The memory bound",
-    scope="every n; a continuous encoder and any deterministic decoder; the Jacobian hypothesis is not needed",
+    scope="every n; a continuous encoder, and any decoder that sees only the latent; deterministic, or each seed of a "
+    "random model; either initial state; the Jacobian hypothesis is not needed",
     expected="proved",
-    uses=("weyl-law",),
+    uses=("relation-rule",),
     assumes=(LEBESGUE,),
 )
 def theorem_3(evidence: Evidence, *, faces: tuple[int, int] = (1, 2), per_rung: int = 2) -> None:

@@ -15,6 +15,8 @@ Role: TypeAlias = Literal["assertion", "step", "counterexample", "repair", "gap"
 
 # The order of the ledger. Groups that are not named follow these.
 GROUPS = ("Operators and Lemma 1", "The memory bound", "Simulation and counts", "Experiments", "Not checkable")
+# Within a group, claims follow their files in this order, and then the other files by name.
+_FILES = ("operators", "lemmas", "memory", "instances", "graph_tests", "numeric", "lipschitz", "random_models")
 
 
 class Skipped(Exception):
@@ -158,8 +160,12 @@ def ledger() -> dict[str, Claim]:
     """Every built-in claim, by id."""
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{module.name}")
-    place = {group: index for index, group in enumerate(GROUPS)}
-    return dict(sorted(_CLAIMS.items(), key=lambda item: place.get(item[1].group, len(place))))
+    return {claim.id: claim for claim in sorted(_CLAIMS.values(), key=_place)}
+
+
+def _place(claim: Claim) -> tuple[int, int, str]:
+    file = claim.check.__module__.rpartition(".")[2]
+    return (*GROUPS, claim.group).index(claim.group), (*_FILES, file).index(file), file
 
 
 def judge(claim: Claim, steps: Iterable[Step], premises: Iterable[Result] = ()) -> Result:

@@ -49,7 +49,7 @@ def _changes_are_small() -> bool | None:
     group="The memory bound",
     scope=_READING,
     expected="proved",
-    uses=("weyl-law",),
+    uses=("relation-rule",),
 )
 def theorem_1(evidence: Evidence, *, shift: int = 1) -> None:
     _alternation(evidence, "weyl", shift)
@@ -67,7 +67,7 @@ def theorem_1(evidence: Evidence, *, shift: int = 1) -> None:
     group="The memory bound",
     scope=_READING,
     expected="proved",
-    uses=("weyl-law",),
+    uses=("relation-rule",),
     assumes=("Some polynomial takes any given values at finitely many points, and polynomials are locally Lipschitz.",),
 )
 def corollary_1(evidence: Evidence, *, shift: int = 1) -> None:

@@ -9,11 +9,12 @@ from contextuality.lean.project import SOURCES, audit, build
 # The theorem `weyl_law` must have the type `WeylLaw`, so a proof file cannot weaken what Statements.lean says.
 SUPPORT = {
     "weyl-law": ("weyl_law", "weyl_commutation", "weyl_group", "states_exist"),
+    "relation-rule": ("relation_rule", "outcomes_exist"),
     "table-1": ("table_1", "no_value_assignment"),
     "table-3": ("table_3", "table_3_exists", "no_value_assignment"),
-    "lemma-1": ("relation_rule", "outcomes_exist", "lemma_1"),
+    "lemma-1": ("lemma_1",),
     "lemma-1-general": ("lemma_1_general", "reals_have_roots"),
-    "three-state-lemma": ("relation_rule", "three_state_gap", "three_state_lemma", "reals_have_roots"),
+    "three-state-lemma": ("three_state_gap", "three_state_lemma", "reals_have_roots"),
     "theorem-2": ("memory_bound", "fibres_exist"),
     "theorem-2-sharp": ("memory_bound", "fibres_exist"),
     "theorem-2-instances": ("counterexample_sound", "witness_sound"),
