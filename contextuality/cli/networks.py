@@ -17,12 +17,12 @@ _MODELS = "crnn, gaussian, gru, lstm, rnn, ornn, seq2seq, transformer, qrnn or q
 _MOST_VALUES = 10_000
 Data = Annotated[Path | None, typer.Option(help="A corpus, or a file from `generate`. Without it, data is generated.")]
 Task = Annotated[str | None, typer.Option(help="translation, sentiment, plain or modified. Default: from the data.")]
-Epochs = Annotated[int | None, typer.Option(help="Default: 80 to translate; 6 or 40 to classify; else 10.")]
+Epochs = Annotated[int | None, typer.Option(help="Default: 80 to translate; 4 or 40 to classify; else 10.")]
 BatchSize = Annotated[int | None, typer.Option(help="Default: 64 to translate, 200 to classify, else 128.")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. Default: 0.001 on text, else 0.003.")]
 Qubits = Annotated[int | None, typer.Option(help="Of a quantum RNN. Default: 4.")]
 Readout = Annotated[str | None, typer.Option(metavar="direct|linear", help="A quantum classifier's. Default: direct.")]
-Family = Annotated[str | None, typer.Option(help="Of generated data, as in `generate`. Default: graph.")]
+Family = Annotated[str | None, typer.Option(help="Of generated data, as in `generate`. Default: triples.")]
 Suffix = Annotated[int | None, typer.Option(help="Weyl tokens per generated sequence. Default: 2.")]
 Count = Annotated[int | None, typer.Option(help="Generated sequences per epoch. Default: 8192.")]
 Units = Annotated[str | None, typer.Option(metavar="paper|lattice", help="Of tokens and outcomes. Default: paper.")]
@@ -92,7 +92,10 @@ def _figures(results: dict[str, Any]) -> list[str]:
         lines = [f"{loss} nats per word {items}; {results['test_loss_padded']:.4f} with padding counted"]
         return lines + [f"  {sample['source']} → {sample['translation']}" for sample in results["samples"]]
     close = f"{results['within_tolerance']:.1%} keep every relation to 0.05 turn"
-    return [f"{loss} ± {results['standard_error']:.4f} {items}; {close}", f"always answering 0 has loss {results['zero_answer_loss']:.4f}"]
+    return [
+        f"{loss} ± {results['standard_error']:.4f} {items}; {close}",
+        f"always answering 0 has loss {results['zero_answer_loss']:.4f}",
+    ]
 
 
 @app.command(epilog="Example: contextuality sweep gru lstm --modes 4-6 --latent 4,8,16 --seeds 0-2 --out grid")

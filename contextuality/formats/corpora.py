@@ -1,4 +1,4 @@
-"""Text corpora: the papers' original files, and users' own TSV or CSV. See docs/corpus-format.md."""
+"""Text corpora: the papers' original files, and users' own TSV or CSV. See docs/formats/corpus.md."""
 
 import csv
 import io

@@ -1,5 +1,6 @@
 """What every recurrent cell has in common, and the classical cells."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import torch
@@ -22,17 +23,17 @@ class Block(NamedTuple):
         return self.values if self.basis is None else self.values @ self.basis
 
 
-class Cell(nn.Module):
+class Cell(nn.Module, ABC):
     """Maps inputs [batch, time, width] and a state to output blocks and the final state."""
 
     widths: tuple[int, ...]
     """The dense width of each output block."""
 
-    def initial_state(self, batch: int) -> State:
-        raise NotImplementedError
+    @abstractmethod
+    def initial_state(self, batch: int) -> State: ...
 
-    def forward(self, inputs: Tensor, state: State) -> tuple[list[Block], State]:
-        raise NotImplementedError
+    @abstractmethod
+    def forward(self, inputs: Tensor, state: State) -> tuple[list[Block], State]: ...
 
     def to_latent(self, state: State) -> Tensor:
         """All that the state of a batch of one knows about the input, as one vector."""

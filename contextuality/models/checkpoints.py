@@ -1,4 +1,4 @@
-"""Checkpoints: weights in safetensors, all else in JSON. See docs/checkpoint-format.md."""
+"""Checkpoints: weights in safetensors, all else in JSON. See docs/formats/checkpoint.md."""
 
 from dataclasses import dataclass
 from pathlib import Path

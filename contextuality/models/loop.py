@@ -83,9 +83,11 @@ class Trainer:
         except torch.linalg.LinAlgError:  # the contextual cell's W has become singular
             raise diverged from None
         loss.backward()
-        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
+        norm = nn.utils.get_total_norm([part.grad for part in self.network.parameters() if part.grad is not None])
         if not math.isfinite(loss.item() + norm.item()):
             raise diverged
+        if norm > self.settings.clip:
+            nn.utils.clip_grads_with_norm_(self.network.parameters(), self.settings.clip, norm)
         self.optimiser.step()
         return loss.item()
 

@@ -127,9 +127,11 @@ def _defaults(model: str, task: str, modes: int | None) -> dict[str, Any]:
             "weight_decay": 1e-4,
         }
         if model.startswith("qrnn"):
-            return shared | {"epochs": 6, "dropout": 0.2, "clip": 5.0}
+            return shared | {"epochs": 4, "dropout": 0.2, "clip": 5.0}
         return shared | {"epochs": 40, "dropout": 0.7, "clip": 1.0}
     if modes is None:
         raise InputError("the measurement task needs its size: give --modes, or a --data file")
     latent = modes if model in ("crnn", "gaussian") else 32
-    return {"modes": modes, "latent": latent, "epochs": 10, "batch_size": 128, "learning_rate": 3e-3, "epsilon": 1e-7}
+    sizes = {"modes": modes, "latent": latent, "epochs": 10, "batch_size": 128}
+    # Not "graph", whose signs are parities: there, networks only learn to answer 0.
+    return sizes | {"learning_rate": 3e-3, "epsilon": 1e-7, "family": "triples"}

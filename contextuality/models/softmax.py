@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_CPU_ROWS = 32
+_CPU_ROWS = 64
 
 
 def summed_cross_entropy(features: Tensor, matrix: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
@@ -23,20 +23,22 @@ class _Fused(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, matrix: Tensor, targets: Tensor) -> Tensor:
         rows = _CPU_ROWS if features.is_cpu else len(features)
-        picked, by_features, by_matrix = [], [], torch.zeros_like(matrix)
-        for chunk, words in zip(features.split(rows), targets[:, None].split(rows), strict=True):
+        by_word = matrix.T.contiguous()
+        # Each term starts from the target's logit, and the loop adds the log-sum-exp's share.
+        picked = by_word[targets]
+        losses, by_features = -(features * picked).sum(1), -picked
+        by_matrix = torch.zeros_like(matrix).index_add_(1, targets, features.T, alpha=-1)
+        for chunk, loss, gradient in zip(*(part.split(rows) for part in (features, losses, by_features)), strict=True):
             logits = chunk @ matrix
-            probabilities = logits.softmax(1)
-            # log p(word) from the likeliest word's probability, which cannot underflow.
-            top = probabilities.amax(1).log() - logits.amax(1)
-            picked.append(logits.gather(1, words)[:, 0] + top)
+            top = logits.amax(1, keepdim=True)
+            weights = logits.sub_(top).exp_()
+            total = weights.sum(1, keepdim=True)
+            loss.add_((top + total.log())[:, 0])
             if any(ctx.needs_input_grad):
-                probabilities.scatter_(1, words, -1.0, reduce="add")
-                by_features.append(probabilities @ matrix.T)
-                by_matrix.addmm_(chunk.T, probabilities)
-        if by_features:
-            ctx.save_for_backward(torch.cat(by_features), by_matrix)
-        return -torch.cat(picked).sum()
+                gradient.addcdiv_(weights @ by_word, total)
+                by_matrix.addmm_((chunk / total).T, weights)
+        ctx.save_for_backward(by_features, by_matrix)
+        return losses.sum()
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:

@@ -1,6 +1,7 @@
 """Networks for the stabilizer measurement task, in the two forms that the probe takes."""
 
 import math
+from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from fractions import Fraction
 
@@ -17,7 +18,7 @@ from contextuality.sequence import Units
 _HEAD = 3  # the homodyne value, and the cosine and sine of the Weyl phase
 
 
-class TaskNetwork(nn.Module):
+class TaskNetwork(nn.Module, ABC):
     """Maps tokens [batch, time, 2n] and their Weyl flags [time] to outcomes [batch, time], in its own units."""
 
     def __init__(self, settings: Settings) -> None:
@@ -25,8 +26,9 @@ class TaskNetwork(nn.Module):
         self.modes, self.task, self.units = settings.modes, settings.task, settings.units
         self.hbar: Fraction = Units("paper", settings.hbar).hbar
 
+    @abstractmethod
     def heads(self, inputs: Tensor) -> Tensor:
-        raise NotImplementedError
+        """[batch, time, 3], from tokens whose last entry is their Weyl flag."""
 
     def forward(self, tokens: Tensor, weyl: Tensor) -> Tensor:
         return self._outcomes(self.heads(_flagged(tokens, weyl)), weyl)
@@ -89,11 +91,11 @@ class MeasuredQuantumCell(Cell):
 class EncoderDecoder(TaskNetwork):
     """Reads every token into a latent of fixed size. The decoder sees that latent and its own position."""
 
-    def encode_batch(self, inputs: Tensor) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def encode_batch(self, inputs: Tensor) -> Tensor: ...
 
-    def decode_batch(self, latents: Tensor, length: int) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def decode_batch(self, latents: Tensor, length: int) -> Tensor: ...
 
     def heads(self, inputs: Tensor) -> Tensor:
         return self.decode_batch(self.encode_batch(inputs), inputs.shape[1])

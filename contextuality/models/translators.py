@@ -1,5 +1,7 @@
 """The first paper's translation models: recurrent seq2seq (Fig. 6) and the one-layer Transformer."""
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
@@ -33,7 +35,7 @@ def transformer_layers(width: int) -> tuple[nn.Module, nn.Module]:
     return encoder, decoder
 
 
-class Translator(nn.Module):
+class Translator(nn.Module, ABC):
     """Predicts each target word from the source and the earlier target words.
 
     Sources in one batch have one length. Targets run from [Begin] to [End], then [Pad].
@@ -47,8 +49,9 @@ class Translator(nn.Module):
         self.source_embedding = _embedding(len(source), width)
         self.target_embedding = _embedding(len(target), width)
 
+    @abstractmethod
     def outputs(self, sources: Tensor, prefixes: Tensor) -> list[Block]:
-        raise NotImplementedError
+        """What the read-out sees at each word of `prefixes`."""
 
     def forward(self, sources: Tensor, prefixes: Tensor) -> Tensor:
         """Logits [batch, time, word] of the word that follows each word of `prefixes`."""
