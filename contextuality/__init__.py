@@ -29,6 +29,8 @@ _MODULES = {
     "formats.datasets": ("read_dataset", "write_dataset"),
     "probing.adapters": ("load_model",),
     "probing.search": ("probe",),
+    "probing.replay": ("replay",),
+    "probing.explorer": ("fibre",),
     "models.training": ("train",),
     "models.checkpoints": ("load_checkpoint",),
     "sweeps.grid": ("sweep",),

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from contextuality.cli import check, finite, networks, simulate, verify, witness
+from contextuality.cli import check, finite, networks, probe, simulate, verify, witness
 from contextuality.cli.common import warn
 from contextuality.errors import InputError, InputWarning
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (verify, witness, simulate, check, finite, networks):
+for commands in (verify, witness, simulate, probe, check, finite, networks):
     app.add_typer(commands.app)
 
 

@@ -30,8 +30,8 @@ def load_model(
 
     `source` is a state dict, or a path to one (`torch.save` or safetensors); a checkpoint of `train`; an ONNX file;
     `"file.py:name"`; or an object with `initial_state()` and `step(token, state, position)`, or with
-    `encode(tokens)` and `decode(latent, length)`. `units`, `hbar` and `task` (`plain` or `modified`) default to what the
-    model states, and then to `paper`, 1/2 and `plain`. `seed` fixes a random model's draws.
+    `encode(tokens)` and `decode(latent, length)`. `units`, `hbar` and `task` (`plain` or `modified`) default to what
+    the model states, and then to `paper`, 1/2 and `plain`. `seed` fixes a random model's draws.
 
     >>> load_model("gru.safetensors").network.name
     'GRU'

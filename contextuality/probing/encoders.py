@@ -15,7 +15,7 @@ _SUMS = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, -1.0]])  # l_0, l_1 and l_2, fr
 
 
 class _Equations:
-    """The unknowns are three graphs' coordinates, then l_0 and l_1. The latents must agree, A_k hold l_k, and ω be j."""
+    """The unknowns are three graphs, then l_0 and l_1. The latents must agree, A_k must hold l_k, and ω must be j."""
 
     def __init__(self, hunt: Hunt, j: int) -> None:
         self.model, self.family, self.j = hunt.model, Graphs(hunt.modes), j

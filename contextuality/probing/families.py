@@ -70,15 +70,15 @@ class LatentMap:
         self.weyl = np.concatenate([family.weyl, np.ones(len(self.ending), bool)])
         self.epsilon = EPSILON[model.network.working_precision]
 
-    def _tokens(self, point: Floats) -> Floats:
+    def tokens(self, point: Floats) -> Floats:
         return np.vstack([self.family.tokens(point), self.ending])
 
     def __call__(self, point: Floats) -> Floats:
-        return self.model.latent(self._tokens(point), self.weyl)
+        return self.model.latent(self.tokens(point), self.weyl)
 
     def jacobian(self, point: Floats) -> tuple[Floats, float]:
         """The matrix, and the share of its largest singular value below which the others are rounding error."""
-        if (by_token := self.model.jacobian(self._tokens(point), self.weyl)) is not None:
+        if (by_token := self.model.jacobian(self.tokens(point), self.weyl)) is not None:
             return self.family.pull_back(point, by_token), self.epsilon**0.75
         return differences(self, point, self.epsilon), self.epsilon**0.5
 

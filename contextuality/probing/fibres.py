@@ -6,11 +6,16 @@ import numpy as np
 import scipy.linalg
 
 from contextuality.probing.families import LatentMap
-from contextuality.probing.model import Floats, NotFinite
+from contextuality.probing.model import EPSILON, Floats, NotFinite
 
 _MAX_STEPS = 40
 _MAX_CORRECTIONS = 40
 _MAX_FAILURES = 12
+
+
+def closeness(precision: str) -> float:
+    """How near two latents of this float type must be to count as one, as a share of the largest entry."""
+    return max(2e-13, 2 * EPSILON[precision])
 
 
 @dataclass(frozen=True)
@@ -93,13 +98,13 @@ class Walker:
                 return None
         return None
 
-    def walk(self, tangent: Tangent, direction: Floats, reach: float) -> list[Floats]:
+    def walk(self, tangent: Tangent, direction: Floats, reach: float, stride: float = np.inf) -> list[Floats]:
         """Points of the fibre, outward from the base, until one is `reach` away or the fibre ends."""
         path, step, failures = [self.base], reach, 0
         while len(path) <= _MAX_STEPS and failures < _MAX_FAILURES:
             if (left := reach - float(np.linalg.norm(path[-1] - self.base))) < reach / 10:
                 break
-            step = min(step, left)
+            step = min(step, left, stride)
             guess = path[-1] + step * direction
             point = None
             if np.abs(guess).max() <= self.bound:

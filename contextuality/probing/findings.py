@@ -1,11 +1,12 @@
-"""What the search looks for and what it brings back. Every finding is the checker's verdict on the model's own outputs."""
+"""What the search looks for and what it brings back. A finding is the checker's verdict on the model's own outputs."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from contextuality.probing.model import EPSILON, Flags, Floats, Model
+from contextuality.probing.fibres import closeness
+from contextuality.probing.model import Flags, Floats, Model
 from contextuality.probing.replay import answered, arrays
 from contextuality.witnesses.certificates import Certificate, Run
 
@@ -47,9 +48,8 @@ class Hunt:
         return self.model.size(tokens, weyl) <= self.max_token
 
     def closeness(self, cause: Cause) -> float:
-        """How near two latents must be, as a share of the largest entry."""
         network = self.model.network
-        return max(2e-13, 2 * EPSILON[network.working_precision if cause == "collision" else network.precision])
+        return closeness(network.working_precision if cause == "collision" else network.precision)
 
     def is_good(self, found: Counterexample) -> bool:
         """Whether there is no point in looking for a wider gap or smaller tokens."""

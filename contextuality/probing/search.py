@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError
+from contextuality.files import StrPath
 from contextuality.probing import collisions, encoders, wrong_answers
 from contextuality.probing.adapters import load_model
 from contextuality.probing.families import Graphs, LatentMap
@@ -16,6 +17,7 @@ from contextuality.probing.fibres import Tangent
 from contextuality.probing.findings import Cause, Counterexample, Hunt
 from contextuality.probing.model import Model, NotFinite
 from contextuality.probing.replay import TOLERANCE
+from contextuality.sequence import Sequence
 from contextuality.witnesses.certificates import Certificate
 
 MAX_MODES = 128
@@ -62,6 +64,14 @@ class Probe:
         """The paper's bound; the repaired one; and the one with an extra homodyne token, which is tight."""
         n = self.modes
         return {"paper": max(n * (n - 3) // 2, 0), "repaired": n * (n - 1) // 2, "tight": n * (n + 1) // 2}
+
+    def write_data(self, path: StrPath, *, seed: int = 0) -> None:
+        """Writes every run's input, with outcomes that are possible, as a JSON Lines data set."""
+        from contextuality.formats.datasets import record_of, write_records
+
+        runs = (run for found in self.counterexamples for run in found.runs)
+        sequences = (Sequence(self.modes, run.tokens, initial="squeezed") for run in runs)
+        write_records((record_of(sequence, seed + number) for number, sequence in enumerate(sequences)), path)
 
     def __str__(self) -> str:
         from contextuality.probing.summary import describe

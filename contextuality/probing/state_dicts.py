@@ -78,9 +78,7 @@ def _head(rest: Parts) -> Parts:
         raise InputError(f"there is no linear head with 1 or 3 outputs{found}; save the whole model, or {_WAY_ROUND}")
     keys = {part: names[-1].removesuffix("weight") + part for part in ("weight", "bias")}
     if unused := [name for name in rest if name not in keys.values()]:
-        raise InputError(
-            f"the keys {', '.join(unused[:6])} would go unused, which would change the model; {_WAY_ROUND}"
-        )
+        raise InputError(f"the keys {', '.join(unused[:6])} would go unused, so this is another model; {_WAY_ROUND}")
     head = {part: rest[name] for part, name in keys.items() if name in rest}
     if "bias" in head and (head["bias"].shape, head["bias"].dtype) != (head["weight"].shape[:1], head["weight"].dtype):
         raise InputError(f"{keys['bias']} does not fit {keys['weight']}")

@@ -66,7 +66,7 @@ def _load(path: Path) -> object:
     except (SafetensorError, OSError, EOFError, RuntimeError, ValueError, LookupError, TypeError) as error:
         cause = str(error).partition(". ")[0][:120] or type(error).__name__
         raise InputError(
-            f"it is damaged, or is not a file of weights ({cause}); save it again with torch.save(model.state_dict(), path)"
+            f"it is damaged, or is not a file of weights ({cause}); save model.state_dict() again"
         ) from None
 
 
