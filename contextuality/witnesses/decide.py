@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpz_mat
 
+from contextuality import checker
 from contextuality.algebra import matrices
 from contextuality.algebra.matrices import Array
 from contextuality.algebra.numbers import Element, Number, floor, lower, monomials
@@ -31,7 +32,8 @@ class Decision:
     """Either `contexts` that no values satisfy, none of which can be dropped, or `values` that satisfy them all.
 
     A value is in turns: the operator is assigned exp(2πi·value). There is no `certificate` only if a number has a
-    form that the checker lacks: a nested radical, or a division by a sum with a symbol or π in it.
+    form that the checker lacks: a nested radical, a root of a prime above 10^9, or a division by a sum with a symbol
+    or π in it.
 
     >>> from contextuality import X, Z
     >>> decide([X(1, 1), -X(1, 2), Z(1, 1)]).values
@@ -67,7 +69,9 @@ def decide(operators: Iterable[Weyl] | Iterable[Iterable[Weyl]], *, dimension: i
         operator_set = OperatorSet(given, dimension)
         groups = operator_set.maximal_contexts()
     else:
-        given = [list(context) for context in given]
+        given = [list(context) if isinstance(context, Iterable) else [None] for context in given]
+        if not all(isinstance(entry, Weyl) for context in given for entry in context):
+            raise InputError("give a list of operators, or a list of lists of them; `operator` reads one from text")
         if len(given) > MAX_CONTEXTS or not all(given):
             raise InputError(f"give at most {MAX_CONTEXTS:,} contexts, each with at least one operator")
         operator_set, groups = OperatorSet((op for context in given for op in context), dimension), []
@@ -177,8 +181,14 @@ def _certificate(kind: str, operator_set: OperatorSet, tokens: Iterable[int], **
 def _entry(value: Element) -> str | dict[str, str] | None:
     if not isinstance(value, Number):
         return str(value)
-    terms = monomials(value)
-    return None if terms is None else {_monomial(powers): str(c) for powers, c in terms}
+    if (terms := monomials(value)) is None:
+        return None
+    entry = {_monomial(powers): str(c) for powers, c in terms}
+    try:
+        checker.read_vector({"q": [entry], "p": ["0"]}, 1)
+    except checker.Rejected:
+        return None
+    return entry
 
 
 def _monomial(powers: dict[Any, Fraction]) -> str:

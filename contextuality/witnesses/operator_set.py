@@ -41,6 +41,9 @@ class OperatorSet:
             raise InputError(f"give {limits}, not {len(given):,} on {self.modes}")
         if dimension is not None and dimension < 2:
             raise InputError(f"the dimension must be at least 2, not {dimension}")
+        symbols = {symbol for op in given for _, a, b in op.terms for symbol in a.free_symbols | b.free_symbols}
+        if len({symbol.name for symbol in symbols} | {"pi"}) <= len(symbols):
+            raise InputError("two different symbols have one name; text means sympy.Symbol(name, real=True)")
         vectors = np.array([matrices.vector(op.token(self.modes).vector) for op in given])
         # Z^d and X^d: the tokens that are 1 on a qudit
         self.ones = identity(2 * self.modes)[: 2 * self.modes * bool(dimension)] * self._periods()
