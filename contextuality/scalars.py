@@ -35,16 +35,19 @@ GRAMMAR = r"""
 ?signed: power | _MINUS signed -> negate | "+" signed
 ?power: number | number _RAISE signed -> raise_to | named
 ?named: atom | atom _RAISE signed -> raise_to
-?atom: NAME -> name | group | _ROOT radicand -> root | "\\frac" group group -> divide
+?atom: NAME -> name | group | _ROOT radicand -> root | _FRAC group group -> divide
 ?radicand: number | NAME -> name | group
 ?group: "(" sum ")" | "{" sum "}"
 number: NUMBER
 
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
-NAME: /\\?[A-Za-z][A-Za-z0-9_]*|[α-ω][0-9]*/
-_ROOT.2: /\\?sqrt\b|√/
+NAME: /([A-Za-z][A-Za-z0-9]*|[α-ω][0-9]*)(_\{[A-Za-z0-9]+\}|_[A-Za-z0-9_]*)?/
+    | /\\(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi|psi|omega)/ \
+      /(?![A-Za-z])(_\{[A-Za-z0-9]+\}|_[A-Za-z0-9])?/
+_FRAC: /\\[dt]?frac/
+_ROOT.2: /\\?sqrt|√/
 _MINUS: /[-−–]/
-_TIMES: /[*·×]|\\cdot\b|\\times\b/
+_TIMES: /[*·×⋅]|\\cdot|\\times/
 _OVER: "/"
 _RAISE.1: "^" | "**"
 %ignore /\s+|\$|\\left\b|\\right\b|\\[,;!]/
@@ -106,6 +109,8 @@ def _from_sympy(value: sympy.Expr) -> Scalar:
 def _read(text: str) -> Scalar:
     if len(text) > 2 * MAX_DIGITS:
         raise InputError(f"a number has more than the limit of {MAX_DIGITS:,} digits")
+    if text.strip().upper() in ("", "N/A"):
+        raise InputError("an entry is empty or N/A; write 0 if that is meant")
     if match := _FRACTION.fullmatch(text):
         top, bottom = fmpz(match[1].lstrip("+")), fmpz(match[2] or 1)
         if not bottom:
@@ -153,6 +158,7 @@ def _syntax_error(text: str, error: lark.UnexpectedInput) -> InputError:
 
 def symbol_name(text: str) -> str:
     """Spells α, \\alpha and alpha the same."""
+    text = text.replace("{", "").replace("}", "")
     if "α" <= text[0] <= "ω":
         return unicodedata.name(text[0]).split()[-1].lower().replace("lamda", "lambda") + text[1:]
     return text.removeprefix("\\")

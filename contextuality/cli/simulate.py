@@ -76,7 +76,7 @@ def score(
     from contextuality.ideal import compile_sequence
 
     sequence = read_sequence(file, snap=snap)
-    given = read_outcomes(outcomes, len(sequence.tokens), as_floats=tolerance > 0)
+    given = read_outcomes(outcomes, len(sequence.tokens), as_floats=tolerance > 0, units=sequence.units.name)
     with located(file):
         compiled = compile_sequence(sequence)
     with located(outcomes):
@@ -134,7 +134,7 @@ def generate(
     suffix: Annotated[int, typer.Option("--suffix", "-k", help="Its k: the tokens after the first n.")] = 2,
     family: Annotated[str, typer.Option(metavar="graph|k|triples|qubit|qudit")] = "graph",
     count: Annotated[int, typer.Option(help="How many sequences.")] = 1_000,
-    dimension: Annotated[int | None, typer.Option(help="Of a qudit.  [default: 3]")] = None,
+    dimension: Annotated[int | None, typer.Option(help="Of a qudit.  [default: 4]")] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:

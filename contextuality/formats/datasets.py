@@ -6,9 +6,8 @@ import math
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +17,7 @@ from numpy.typing import NDArray
 
 from contextuality import sequence as sequence_module
 from contextuality.errors import InputError, excerpt, located
-from contextuality.files import StrPath, atomic, parse_json
+from contextuality.files import MAX_BYTES, StrPath, atomic, parse_json
 from contextuality.formats import sequences, tables
 from contextuality.ideal.compiled import compile_sequence
 from contextuality.scalars import exact
@@ -27,8 +26,10 @@ from contextuality.task.batch import Batch
 
 FORMAT = "contextuality-data/1"
 _ARRAYS = ("tokens", "outcomes", "forced", "relations", "offsets", "denominators")
+_TYPES = ["bool", "float64", "float64", "bool", "float64", "float64", "int64"]  # of weyl, and then of those
 _BATCH_BYTES = 2**23
 _BATCH_LINES = 512
+_MAX_TOKENS = 4_096
 _MAX_DENOMINATOR = 2**32
 
 
@@ -74,7 +75,7 @@ def write_dataset(batches: Iterable[Batch], path: StrPath) -> None:
                     shutil.copyfileobj(spools[name], member)
 
 
-def _shape(batch: Batch) -> object:
+def _shape(batch: Batch) -> tuple[str, list[bool], object]:
     return batch.initial, batch.weyl.tolist(), [(array.dtype, array.shape[1:]) for array in batch.arrays().values()]
 
 
@@ -136,23 +137,23 @@ def read_dataset(path: StrPath) -> Iterator[Batch]:
     10
     """
     batches = _read_npz(path) if _is_npz(path) else _read_lines(path)
-    with located(path):
+    with _reading(path):
+        if (first := next(batches, None)) is None:
+            raise InputError("there are no sequences in it")
+        yield first
+        yield from batches
+
+
+@contextmanager
+def _reading(place: object) -> Iterator[None]:
+    with located(place):
         try:
-            yield from batches
+            yield
         except InputError:
             raise
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror or error}") from None
-        except (
-            LookupError,
-            ValueError,
-            TypeError,
-            AttributeError,
-            OverflowError,
-            EOFError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
+        except Exception as error:  # zipfile, zlib and NumPy's header parser raise many kinds
             raise InputError(f"damaged, or not {FORMAT} ({error}); generate it again") from None
 
 
@@ -163,16 +164,22 @@ def _check_format(name: object) -> None:
 
 def _read_npz(path: StrPath) -> Iterator[Batch]:
     with zipfile.ZipFile(path) as archive, ExitStack() as stack:
-        small = {name: npy.read_array(archive.open(f"{name}.npy")) for name in ("format", "initial", "weyl")}
+        small = {name: npy.read_array(archive.open(f"{name}.npy")) for name in ("format", "units", "initial", "weyl")}
         _check_format(str(small["format"]))
+        if str(small["units"]) != "lattice" or str(small["initial"]) not in ("gkp", "squeezed"):
+            raise InputError("task data is in lattice units, and its initial state is gkp or squeezed")
         members = {name: stack.enter_context(archive.open(f"{name}.npy")) for name in _ARRAYS}
         headers = {name: _header(member) for name, member in members.items()}
-        (count, length, _), _ = headers["tokens"]
+        (count, length, width), _ = headers["tokens"]
         relations = headers["offsets"][0][-1]
         shapes = [(count, length), (count, length), (count, relations, length), (count, relations), (count,)]
-        if [headers[name][0] for name in _ARRAYS[1:]] != shapes or small["weyl"].shape != (length,):
+        if [headers[name][0] for name in _ARRAYS[1:]] != shapes or small["weyl"].shape != (length,) or width % 2:
             raise InputError("its arrays' shapes do not fit each other")
+        if [dtype.name for dtype in (small["weyl"].dtype, *(dtype for _, dtype in headers.values()))] != _TYPES:
+            raise InputError("its arrays must be float64, but for the booleans and the int64 denominators")
         sizes = {name: math.prod(shape[1:]) * dtype.itemsize for name, (shape, dtype) in headers.items()}
+        if not count * length * width or sum(sizes.values()) > MAX_BYTES:
+            raise InputError(f"it must hold at least one sequence, and each within the limit of {MAX_BYTES >> 20} MiB")
         rows = max(_BATCH_BYTES // sum(sizes.values()), 1)
         for done in range(0, count, rows):
             take = min(rows, count - done)
@@ -180,6 +187,8 @@ def _read_npz(path: StrPath) -> Iterator[Batch]:
                 name: np.frombuffer(members[name].read(take * sizes[name]), dtype).reshape(take, *shape[1:]).copy()
                 for name, (shape, dtype) in headers.items()
             }
+            if not all(np.isfinite(array).all() for array in arrays.values()):
+                raise InputError("its numbers must be finite")
             yield Batch(**arrays, weyl=small["weyl"], initial=str(small["initial"]))
 
 
@@ -194,14 +203,16 @@ def _header(member: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
 def _read_lines(path: StrPath) -> Iterator[Batch]:
     with Path(path).open(encoding="utf-8-sig") as file:
         singles = (_single(line, number) for number, line in enumerate(file, 1) if line.strip())
-        for _, alike in itertools.groupby(singles, _shape):
-            while group := list(itertools.islice(alike, _BATCH_LINES)):
+        for (_, weyl, _), alike in itertools.groupby(singles, _shape):
+            while group := list(
+                itertools.islice(alike, max(min(_BATCH_LINES, _BATCH_BYTES // (8 * len(weyl) ** 2)), 1))
+            ):
                 arrays: dict[str, Any] = {name: np.concatenate([getattr(b, name) for b in group]) for name in _ARRAYS}
                 yield Batch(**arrays, weyl=group[0].weyl, initial=group[0].initial)
 
 
 def _single(line: str, number: int) -> Batch:
-    with located(f"line {number}"):
+    with _reading(f"line {number}"):
         record = parse_json(line, parse_float=str)
         _check_format(record["format"])
         sequence = sequences.from_json(record["sequence"])
@@ -209,6 +220,9 @@ def _single(line: str, number: int) -> Batch:
         if sequence.units.name != "lattice" or sequence.spacing != 1 or len(sequence.tokens) != length:
             raise InputError("task data is in lattice units, with spacing 1 and no gates")
         rows = [token.vector for token in sequence.tokens], [record["outcomes"]], [[r["offset"] for r in relations]]
+        lists = record["outcomes"], relations, *(r["coefficients"] for r in relations)
+        if {*map(type, lists)} != {list} or {*map(type, record["forced"])} != {bool} or length > _MAX_TOKENS:
+            raise InputError(f"expected lists for at most {_MAX_TOKENS:,} tokens, with true or false in `forced`")
         tokens, outcomes, offsets, coefficients = (
             [list(map(exact, row)) for row in part] for part in (*rows, [r["coefficients"] for r in relations])
         )

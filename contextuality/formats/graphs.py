@@ -1,5 +1,6 @@
 """Adjacency matrices and graphs: text tables, JSON, .npy, GraphML and edge lists."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -7,25 +8,27 @@ from typing import Any
 import sympy
 
 from contextuality.algebra.graphs import adjacency_matrix, node_order
-from contextuality.errors import InputError, excerpt, located
+from contextuality.errors import InputError, excerpt, located, note
 from contextuality.files import StrPath, parse_json
 from contextuality.formats import tables
-from contextuality.formats.rounding import read_snapped
+from contextuality.formats.rounding import snapped
 from contextuality.formats.tables import Row, counts, is_label, is_number
 from contextuality.scalars import Scalar, exact
 
 EDGE_LISTS = (".edges", ".edgelist", ".el")
 MAX_NODES = 256
+_SOURCE_TARGET = ("source", "target")
 _SOURCES = ("source", "from", "u", "i", "src", "node1")
 
 
 @dataclass(frozen=True)
 class Graph:
-    """Weights by pairs of nodes. A bare matrix has no `labels`, and its nodes are its row numbers."""
+    """Weights by pairs of nodes. A matrix without names is not `labelled`, and may say what it counts from."""
 
     nodes: list[str]
     weights: dict[tuple[str, str], Scalar]
     labelled: bool
+    counts_from: int | None = None
 
 
 def read_graphs(*paths: StrPath, snap: float | None = None) -> tuple[list[sympy.ImmutableMatrix], list[str] | None]:
@@ -33,6 +36,13 @@ def read_graphs(*paths: StrPath, snap: float | None = None) -> tuple[list[sympy.
     graphs = [read_graph(path, snap) for path in paths]
     nodes = node_order({node for graph in graphs if graph.labelled for node in graph.nodes})
     bare = [(path, graph) for path, graph in zip(paths, graphs, strict=True) if not graph.labelled]
+    if len({graph.counts_from for _, graph in bare} - {None}) > 1:
+        raise InputError(
+            "one matrix numbers its rows from 0 and the other from 1, which is ambiguous; use one numbering"
+        )
+    for path, graph in zip(paths, graphs, strict=True):
+        if graph.labelled and (absent := [node for node in nodes if node not in graph.nodes]):
+            note(f"{path} lacks the nodes {excerpt(absent)}, which are taken as isolated there")
     if nodes and bare:
         nodes = _numbering(nodes, *bare[0], [graph for graph in graphs if graph.labelled])
     matrices = []
@@ -46,7 +56,8 @@ def read_graphs(*paths: StrPath, snap: float | None = None) -> tuple[list[sympy.
 def _numbering(nodes: list[str], path: StrPath, matrix: Graph, others: list[Graph]) -> list[str]:
     """Which named node each row of a bare matrix is."""
     size = len(matrix.nodes)
-    fits = [rows for first in (0, 1) if set(nodes) <= set(rows := [str(first + k) for k in range(size)])]
+    firsts = (0, 1) if matrix.counts_from is None else (matrix.counts_from,)
+    fits = [rows for first in firsts if set(nodes) <= set(rows := [str(first + k) for k in range(size)])]
     if len(fits) == 1:
         return fits[0]
     if not fits and len(nodes) == size and all(graph.nodes == nodes for graph in others):
@@ -58,13 +69,9 @@ def _numbering(nodes: list[str], path: StrPath, matrix: Graph, others: list[Grap
 
 
 def read_graph(path: StrPath, snap: float | None = None) -> Graph:
-    text = "" if tables.suffix(path) == ".npy" else read_snapped(path, snap)
+    text = snapped(_npy_as_json(path) if tables.suffix(path) == ".npy" else tables.read_table(path), path, snap)
     with located(path):
-        if tables.suffix(path) == ".npy":
-            array = tables.read_npy(path)
-            _check_size(max(array.shape, default=0))
-            return _from_matrix((array.astype(str) if array.dtype.kind == "f" else array).tolist())
-        if tables.suffix(path) == ".json":
+        if tables.suffix(path) in (".json", ".npy"):
             return _from_json(parse_json(text, parse_float=str))
         if tables.suffix(path) in (".graphml", ".xml"):
             return _from_graphml(text)
@@ -78,6 +85,15 @@ def read_graph(path: StrPath, snap: float | None = None) -> Graph:
         return _from_table(rows)
 
 
+def _npy_as_json(path: StrPath) -> str:
+    with located(path):
+        array = tables.read_npy(path)
+        _check_size(max(array.shape, default=0))
+        if array.ndim != 2:
+            raise InputError(f"expected a matrix, not an array of shape {array.shape}")
+        return json.dumps(array.astype(str).tolist())
+
+
 def _check_size(nodes: int) -> None:
     if nodes > MAX_NODES:
         raise InputError(f"the graph has more than the limit of {MAX_NODES} nodes")
@@ -85,11 +101,12 @@ def _check_size(nodes: int) -> None:
 
 def _from_matrix(rows: Any, labels: list[str] | None = None) -> Graph:
     _check_size(len(rows) if isinstance(rows, list) else 0)
+    if labels and len(set(labels)) != len(rows):
+        raise InputError(f"the {len(rows)} rows need as many distinct labels, not {excerpt(labels)}")
     matrix = adjacency_matrix(rows)
     nodes = labels or [str(k) for k in range(matrix.rows)]
-    if len(set(nodes)) != matrix.rows:
-        raise InputError(f"the {matrix.rows} rows need as many distinct labels, not {excerpt(nodes)}")
-    return Graph(nodes, {(nodes[i], nodes[j]): exact(x) for (i, j), x in matrix.todok().items()}, labels is not None)
+    weights = {(nodes[i], nodes[j]): exact(x) for (i, j), x in matrix.todok().items()}
+    return Graph(nodes, weights, not counts(nodes), int(nodes[0]) if labels and counts(nodes) else None)
 
 
 def _from_table(rows: list[Row]) -> Graph:
@@ -107,11 +124,11 @@ def _from_table(rows: list[Row]) -> Graph:
     names = head[-len(body) :] if body else []
     if len(body) == width - 1 > 0 and (len(head) < width or not is_number(head[0])) and _are_labels(head, names, side):
         order = [side.index(name) for name in names] if set(side) == set(names) else range(len(body))
-        return _from_matrix([body[k][1:] for k in order], None if counts(names) else names)
+        return _from_matrix([body[k][1:] for k in order], names)
     if len(body) == width and (counts(head) or all(map(is_label, head))):
-        return _from_matrix(body, names if len(head) == width and not counts(head) else None)
+        return _from_matrix(body, head if len(head) == width else None)
     if len(rows) == width - 1 and (counts(side := [head[0], *side]) or all(map(is_label, side))) and len(rows) > 1:
-        return _from_matrix([row.cells[1:] for row in rows], None if counts(side) else side)
+        return _from_matrix([row.cells[1:] for row in rows], side)
     for row in rows:
         if len(row.cells) != len(rows):
             raise InputError(
@@ -167,10 +184,9 @@ def _from_json(value: Any) -> Graph:
     if matrices := [value[key] for key in ("adjacency", "matrix") if key in value]:
         return _from_matrix(matrices[0])
     try:  # NetworkX's node-link form
-        edges = [
-            (e["source"], e["target"], e.get("weight", 1)) for e in value["edges" if "edges" in value else "links"]
-        ]
-        return _from_edges(edges, [node["id"] for node in value.get("nodes", ())])
+        records = value["edges" if "edges" in value else "links"]
+        edges = [(e["source"], e["target"], {k: x for k, x in e.items() if k not in _SOURCE_TARGET}) for e in records]
+        return _from_attributes(edges, [node["id"] for node in value.get("nodes", ())])
     except (KeyError, TypeError):
         raise InputError("expected a list of rows, an object with `adjacency`, or NetworkX's node-link form") from None
 
@@ -185,8 +201,14 @@ def _from_graphml(text: str) -> Graph:
     except Exception as error:  # NetworkX lets the XML parser's and its own conversions' errors through
         raise InputError(f"not valid GraphML: {error}") from None
     defaults = graph.graph.get("edge_default", {})
-    attributes = {name for _, _, data in graph.edges(data=True) for name in data} - {"id", "label"} | set(defaults)
+    return _from_attributes([(a, b, defaults | data) for a, b, data in graph.edges(data=True)], graph)
+
+
+def _from_attributes(edges: list[tuple[Any, Any, dict[str, Any]]], nodes: Iterable[object]) -> Graph:
+    if len({(str(a), str(b)) for a, b, _ in edges}) < len(edges):
+        raise InputError("the graph has parallel edges; merge each group into one weighted edge")
+    attributes = {str(name) for _, _, data in edges for name in data} - {"id", "key", "label"}
     key = next((name for name in attributes if name.lower() == "weight"), None)
     if attributes and key is None:
         raise InputError(f"the edges have {', '.join(sorted(attributes))} but no `weight`; rename the one that is")
-    return _from_edges(((a, b, (defaults | data).get(key, 1)) for a, b, data in graph.edges(data=True)), graph)
+    return _from_edges(((a, b, data.get(key or "weight", 1)) for a, b, data in edges), nodes)

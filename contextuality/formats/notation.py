@@ -12,19 +12,19 @@ import sympy
 from contextuality import scalars
 from contextuality.algebra.weyl import HALF, W, Weyl, X, Z, clock, product, shift
 from contextuality.errors import InputError, excerpt, located, note
-from contextuality.files import StrPath
-from contextuality.formats.rounding import read_snapped
+from contextuality.files import StrPath, read_text
+from contextuality.formats.rounding import snapped
 from contextuality.formats.tables import without_latex
 from contextuality.sequence import PAPER, Units
 
 GRAMMAR = (
     scalars.GRAMMAR
     + r"""
-context: operator (_SEPARATOR operator)* _SEPARATOR?
+context: operator (_separator operator)* _separator?
 ?operator: factors | _MINUS factors -> minus | "+" factors
 factors: factor (_TIMES? factor)*
 ?factor: base | factor _DAGGER -> adjoint | factor _RAISE exponent -> to_the
-?exponent: number | group | NAME -> name | _MINUS exponent -> negate
+?exponent: NUMBER -> number | "(" sum ")" | "{" sum "}" | NAME -> name | _MINUS exponent -> negate
 ?base: LETTER "(" sum ")" -> displacement
      | LETTER -> qudit
      | PAULI -> pauli
@@ -37,7 +37,7 @@ factors: factor (_TIMES? factor)*
      | _I -> imaginary
 entries: sum ("," sum)*
 phase: sum
-_SEPARATOR: /[,&;]/
+_separator: "," | "&" | ";"
 LETTER.3: /[XYZ](_?[0-9]+|_\{[0-9]+\}|[₀-₉]+)/
 PAULI.2: /[IXYZ_]+(?![0-9₀-₉{])/
 _DAGGER.3: /†|\^\s*(†|\\?dag(ger)?\b|\{\s*(†|\\?dag(ger)?)\s*\})/
@@ -135,7 +135,7 @@ class Notation(scalars.Arithmetic):
 
 def _mode(letter: str) -> int:
     digits = letter[1:].strip("_{}").translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789"))
-    return int(digits[:9])
+    return int(digits.lstrip("0")[:9] or 0)
 
 
 def operator(text: str, *, units: Units = PAPER, dimension: int | None = None) -> Weyl:
@@ -165,7 +165,7 @@ class OperatorFile:
 def read_operators(
     path: StrPath, *, units: Units = PAPER, dimension: int | None = None, snap: float | None = None
 ) -> OperatorFile:
-    text, notation = read_snapped(path, snap), Notation(units, dimension)
+    text, notation = snapped(read_text(path), path, snap), Notation(units, dimension)
     if dimension is not None and dimension < 2:
         raise InputError(f"the dimension must be at least 2, not {dimension}")
     contexts: list[list[Weyl]] = []
@@ -191,9 +191,7 @@ def read_operators(
 
 def _rows(line: str) -> list[str]:
     """A line's LaTeX rows, with the other ways of setting operators apart turned into commas."""
-    line = re.sub(
-        r'\\[lr]?(?:quad|dfrac)|"', lambda m: "\\frac " if "frac" in m[0] else " " * len(m[0]), without_latex(line)
-    )
+    line = re.sub(r'\\q?quad|"', lambda match: " " * len(match[0]), without_latex(line))
     if re.fullmatch(r"(?:[-+−]?i?[IXYZ_]+(?:[\s,;&]+|$))+", line.strip(), re.IGNORECASE):
         line = re.sub(r"(?<=[IXYZ_])\s(?=\s*[-+−IXYZ_i])", ",", line if re.search("[XYZI]", line) else line.upper())
     line = re.sub(r"(?<=[^\s,;&\\])\t(?=\s*[^\s,;&\\])", ",", line)

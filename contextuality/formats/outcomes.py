@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError, excerpt, located
-from contextuality.files import StrPath, parse_json, read_text
+from contextuality.files import StrPath, parse_json
 from contextuality.formats import tables
 from contextuality.formats.tables import Row, counts, is_label
+from contextuality.scalars import exact
 
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
-def read_outcomes(path: StrPath, tokens: int, *, as_floats: bool) -> Any:
+def read_outcomes(path: StrPath, tokens: int, *, as_floats: bool, units: str = "lattice") -> Any:
     """What `score` takes. With `as_floats`, a file of plain decimals becomes an array, which scores much faster."""
-    text = "" if tables.suffix(path) == ".npy" else read_text(path)
+    text = "" if tables.suffix(path) == ".npy" else tables.read_table(path)
     with located(path):
         if tables.suffix(path) == ".npy":
             array = tables.read_npy(path)
@@ -25,6 +26,8 @@ def read_outcomes(path: StrPath, tokens: int, *, as_floats: bool) -> Any:
             if isinstance(shots, dict):
                 if not (keys := [key for key in ("outcomes", "outputs") if key in shots]):
                     raise InputError("expected a list of shots, or an object with `outcomes`")
+                if shots.get("units", units) != units:
+                    raise InputError(f"its units are {excerpt(shots['units'])}, but the sequence's are {units}")
                 shots = shots[keys[0]]
         else:
             shots = _from_table(tables.split_rows(text), tokens)
@@ -34,9 +37,17 @@ def read_outcomes(path: StrPath, tokens: int, *, as_floats: bool) -> Any:
     return shots
 
 
+def _is_heading(cell: str) -> bool:
+    """A formula such as alpha/2 is an outcome. To drop it as a header could hide an impossible shot."""
+    try:
+        return is_label(cell) and not (re.search(r"[-+−*/^√]|sqrt", cell) and exact(cell) is not None)
+    except InputError:
+        return True
+
+
 def _from_table(rows: list[Row], tokens: int) -> list[list[str]]:
     header = None
-    while rows and all(map(is_label, rows[0].cells[:1] if len(rows[0].cells) != tokens else rows[0].cells)):
+    while rows and all(map(_is_heading, rows[0].cells[:1] if len(rows[0].cells) != tokens else rows[0].cells)):
         header, rows = rows[0], rows[1:]
     if len(rows) > 1 and all(len(row.cells) == tokens + 1 for row in rows):
         indexed = counts([row.cells[0] for row in rows])

@@ -10,7 +10,7 @@ from fractions import Fraction
 import sympy
 
 from contextuality.errors import InputError, located, note
-from contextuality.files import StrPath, parse_json, read_text
+from contextuality.files import StrPath, parse_json
 from contextuality.formats.tables import suffix
 
 _DECIMAL = re.compile(r"(?<![\w.])([0-9]*\.([0-9]{5,17}))(?:[eE]([-+]?[0-9]{1,2}))?(?![\w.])")
@@ -57,9 +57,8 @@ def suspects(text: str) -> list[Guess]:
     return guesses
 
 
-def read_snapped(path: StrPath, tolerance: float | None) -> str:
-    """A file's text. Suspect decimals get a note or, if a tolerance is given, their exact values."""
-    text = read_text(path)
+def snapped(text: str, path: StrPath, tolerance: float | None) -> str:
+    """The text of that file. Suspect decimals get a note or, if a tolerance is given, their exact values."""
     if tolerance is None:
         if guesses := suspects(text):
             listed = "; ".join(f"{guess.decimal} is probably {guess.value}" for guess in guesses[:_MAX_LISTED])
@@ -69,7 +68,7 @@ def read_snapped(path: StrPath, tolerance: float | None) -> str:
         return text
     if not 0 < tolerance <= 1e-3:
         raise InputError(f"the tolerance for snapping must be above 0 and at most 0.001, not {tolerance}")
-    if text.lstrip().startswith("{") or suffix(path) == ".json":
+    if text.lstrip().startswith("{") or suffix(path) in (".json", ".npy"):
         with located(path):
             text = json.dumps(parse_json(text, parse_float=str))  # quotes each decimal
     decimals = sorted({match[0] for match in _DECIMAL.finditer(text)})

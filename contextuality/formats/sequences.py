@@ -1,5 +1,6 @@
 """Sequence files: JSON, and the same thing as text in the operator notation."""
 
+import difflib
 import json
 import re
 from collections.abc import Iterable
@@ -10,9 +11,9 @@ import sympy
 from contextuality.algebra import units as conversions
 from contextuality.algebra.weyl import Weyl
 from contextuality.errors import InputError, excerpt, located
-from contextuality.files import StrPath, parse_json, write_text
+from contextuality.files import StrPath, parse_json, read_text, write_text
 from contextuality.formats import notation, tables
-from contextuality.formats.rounding import read_snapped
+from contextuality.formats.rounding import snapped
 from contextuality.scalars import Scalar, exact, show
 from contextuality.sequence import FORMAT, GATES, MAX_STEPS, Gate, Sequence, Token, Units, misfit
 
@@ -28,7 +29,7 @@ def read_sequence(path: StrPath, *, snap: float | None = None) -> Sequence:
     >>> read_sequence("z.seq").tokens[0].q
     (Fraction(1, 2),)
     """
-    text = read_snapped(path, snap)
+    text = snapped(read_text(path), path, snap)
     with located(path):
         return from_json(read_record(text))
 
@@ -84,6 +85,8 @@ def _fields(record: Any, required: tuple[str, ...], optional: tuple[str, ...] = 
     if not isinstance(record, dict):
         raise InputError(f"expected an object with {', '.join(required)}, not {excerpt(record)}")
     fields = {key.lower(): value for key, value in record.items() if key.lower() not in _NOTES and key != _LINE}
+    if len({key.lower() for key in record}) < len(record):
+        raise InputError("a key appears twice, in upper and lower case; keep one")
     if unknown := [key for key in fields if key not in required + optional]:
         raise InputError(f"the key {excerpt(unknown[0])} is unknown; expected {', '.join(required + optional)}")
     if missing := [key for key in required if key not in fields]:
@@ -142,6 +145,7 @@ def to_text(sequence: Sequence) -> str:
 
 
 def _from_text(text: str) -> dict[str, Any]:
+    """Before the settings, a line that looks like neither a setting nor a step is a title."""
     record: dict[str, Any] = {}
     steps: list[dict[str, Any]] = []
     start = None
@@ -161,9 +165,10 @@ def _from_text(text: str) -> dict[str, Any]:
                     )
                 start = start or from_json(record | {"tokens": []})
                 steps.append(text_step(name, rest, start.modes, notation.Notation(start.units)) | {_LINE: number})
-            elif record or re.search(r"[()|]", line):  # anything else, before the settings, is a title
+            elif record or re.search(r"[()|]", line) or difflib.get_close_matches(name, _SETTINGS, cutoff=0.75):
                 raise InputError(
-                    f"expected a setting, homodyne, weyl, reciprocal or a gate, not {excerpt(line.strip())}"
+                    f"expected a setting, homodyne, weyl, reciprocal or a gate, not {excerpt(line.strip())}; "
+                    "start a title or a comment with #"
                 )
     return record | {"tokens": steps}
 

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError, excerpt
-from contextuality.files import MAX_BYTES, StrPath
+from contextuality.files import MAX_BYTES, StrPath, read_text
 from contextuality.scalars import exact
 
 _LATEX = re.compile(r"\\(?:begin|end)\{\w+\*?\}(?:\{[lcr| ]*\})?|\\hline|\\(?:top|mid|bottom)rule|\$|\\\[|\\\]")
+_COMMENT = re.compile(r"#(?!N/A|DIV/0|VALUE!|NUM!|REF!|NAME\?).*")  # a spreadsheet's error is not one
+_SAVETXT = re.compile(r"(?<![\w.])[0-9]\.[0-9]{18}e[-+][0-9]{2,3}")
 _DECIMAL_COMMA = re.compile(r"([-+−]?[0-9]*),([0-9]+(?:[eE][-+]?[0-9]+)?)")
 
 
@@ -31,12 +33,17 @@ def without_latex(line: str) -> str:
     return _LATEX.sub(lambda match: " " * len(match[0]), line)
 
 
+def read_table(path: StrPath) -> str:
+    """A file's text. NumPy saves 0.1 as 1.000000000000000056e-01, and that is turned back into 0.1."""
+    return _SAVETXT.sub(lambda m: repr(x) if f"{(x := float(m[0])):.18e}" == m[0] else m[0], read_text(path))
+
+
 def split_rows(text: str) -> list[Row]:
     """The rows that have anything in them. The separator is that of the last one, since titles come first."""
     lines = [
         (number, part.strip(" "))
         for number, line in enumerate(text.split("\n"), 1)
-        for part in without_latex(line.partition("#")[0]).split("\\\\")
+        for part in re.split(r"\\\\|\] *,? *\[", without_latex(_COMMENT.sub("", line)))
         if part.strip(" \t,;\xa0") and not part.lower().startswith("sep=")
     ]
     lines = [(number, re.sub(r"^\[+|\]+,?$", "", line).strip(" ")) for number, line in lines]
@@ -78,7 +85,15 @@ def is_number(cell: str) -> bool:
 
 def is_label(cell: str) -> bool:
     """A word or a name, as opposed to a number, a mistyped one, or a missing one."""
-    missing = cell.lower().lstrip("+-") in ("nan", "inf", "infinity", "na", "n/a", "null", "none")
+    missing = cell.startswith("#") or cell.lower().lstrip("+-") in (
+        "nan",
+        "inf",
+        "infinity",
+        "na",
+        "n/a",
+        "null",
+        "none",
+    )
     return not missing and not is_number(cell) and (not cell or not re.match(r"[-+−.(\\]*[0-9√]", cell))
 
 

@@ -24,8 +24,8 @@ def constant(batch: Batch) -> float | None:
 def value_table(batch: Batch) -> float | None:
     """A noncontextual table from tokens to outcomes, fitted on half of the batch and scored on the other half.
 
-    It starts from 0, or from the value that W(a|b) has if X and Z are all 1. Each token that ends a relation then takes
-    the value that most of those relations ask for.
+    It starts from 0, from the value a·b/2 that W(a|b) has if X and Z are all 1, or from d·a·b/2, which is always right
+    for qudits of odd dimension d. Each token that ends a relation then takes the value that most of those ask for.
     """
     modes, half = batch.tokens.shape[2] // 2, len(batch) // 6 * 3  # triples stay together
     flat = np.ascontiguousarray(batch.tokens.reshape(-1, 2 * modes))
@@ -35,7 +35,7 @@ def value_table(batch: Batch) -> float | None:
     owners = index[rows, last[rows, relations]]
     products = (flat[first, :modes] * flat[first, modes:]).sum(axis=1) / 2 * np.tile(batch.weyl, len(batch))[first]
     shares = []
-    for start in (np.zeros(len(first)), products):
+    for start in (np.zeros(len(first)), products, products * (batch.denominators[0] // 2)):
         totals = np.einsum("brt,bt->br", batch.relations, start[index]) + batch.offsets
         wanted = np.column_stack([owners, np.round((start[owners] - totals[rows, relations]) % 1, 12)])
         votes, tally = np.unique(wanted, axis=0, return_counts=True)

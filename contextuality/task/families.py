@@ -24,7 +24,7 @@ def generate(
     seed: int | None = None,
     batch_size: int | None = None,
 ) -> Iterator[Batch]:
-    """Yields `count` sequences of `modes + suffix` tokens in batches. `dimension` (default 3) is for `qudit`.
+    """Yields `count` sequences of `modes + suffix` tokens in batches. `dimension` (default 4) is for `qudit`.
 
     The same arguments give the same data.
 
@@ -40,7 +40,7 @@ def generate(
         raise InputError(f"give 1 to {MAX_MODES} modes, a suffix of 1 to {MAX_SUFFIX:,}, and a count of at least 1")
     size = batch_size or 3 * max(_NUMBERS_PER_BATCH // (3 * (modes + suffix) * (3 * modes + suffix)), 1)
     make, rng = (
-        _maker(family, 2 if family == "qubit" else 3 if dimension is None else dimension),
+        _maker(family, 2 if family == "qubit" else 4 if dimension is None else dimension),
         np.random.default_rng(seed),
     )
     return (make(rng, min(size, count - done), modes, suffix) for done in range(0, count, size))

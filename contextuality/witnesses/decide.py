@@ -128,7 +128,7 @@ def _shrunk(contexts: list[_Context]) -> list[_Context]:
     """The shortest contradictory prefix ends in a context that is needed; keep it, and look among those before."""
     core: list[_Context] = []
     while not _contradicts(core):
-        enough = functools.partial(lambda rest, length: _contradicts(core + rest[:length]), contexts)
+        enough = functools.partial(lambda kept, rest, length: _contradicts(kept + rest[:length]), core, contexts)
         bound = next(2**k for k in range(len(contexts) + 1) if enough(2**k))
         length = bisect.bisect_left(range(bound + 1), True, lo=bound // 2, key=enough)
         core, contexts = [contexts[length - 1], *core], contexts[: length - 1]

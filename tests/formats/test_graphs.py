@@ -1,0 +1,154 @@
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+import sympy
+
+from contextuality.errors import InputError, InputWarning
+from contextuality.formats.graphs import read_graphs
+
+CLEAN = sympy.Matrix([[0, "3/2", -2], ["3/2", 0, 0], [-2, 0, 1]])
+ROWS = "0,1.5,-2\n1.5,0,0\n-2,0,1\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(*files, **options):
+        paths = [tmp_path / f"{k}{suffix}" for k, (suffix, _) in enumerate(files)]
+        for path, (_, text) in zip(paths, files, strict=True):
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_graphs(*paths, **options)[0]
+
+    return run
+
+
+SAVED = {
+    "plain": (".csv", ROWS),
+    "windows": (".CSV", "\ufeff" + ROWS.replace("\n", "\r\n")),
+    "tabs": (".tsv", ROWS.replace(",", "\t")),
+    "aligned": (".txt", "   0  1.5  -2\n 1.5    0   0\n  -2    0   1"),
+    "decimal commas": (".csv", "sep=;\n0;1,5;-2\n1,5;0;0\n-2;0;1\n"),
+    "quoted decimal commas": (".csv", '0,"1,5",-2\n"1,5",0,0\n-2,0,1\n'),
+    "blank rows and columns": (".csv", ",,,,\n,0,1.5,-2,\n\n,1.5,0,0,\n,-2,0,1,\n,,,,\n"),
+    "title": (".csv", "My graph,,\n# saved today\n" + ROWS),
+    "header": (".csv", "a,b,c\n" + ROWS),
+    "pandas": (".csv", ",0,1,2\n0,0,1.5,-2\n1,1.5,0,0\n2,-2,0,1\n"),
+    "pandas without its index": (".csv", "0,1,2\n" + ROWS),
+    "pandas without its header": (".csv", "0,0,1.5,-2\n1,1.5,0,0\n2,-2,0,1\n"),
+    "labels in any order": (".csv", ",c,a,b\nb,0,1.5,0\nc,1,-2,0\na,-2,0,1.5\n"),
+    "numbers as labels, in any order": (".csv", ",0,1,2\n1,1.5,0,0\n2,-2,0,1\n0,0,1.5,-2\n"),
+    "header in any order": (".csv", "c,a,b\n1,-2,0\n-2,0,1.5\n0,1.5,0\n"),
+    "unicode": (".csv", "0,3/2,−2\n√(9/4),0,0\n−2,0,π/π\n"),
+    "latex": (".tex", r"\begin{pmatrix} 0 & \frac{3}{2} & -2 \\ 1.5 & 0 & 0 \\ -2 & 0 & 1 \end{pmatrix}"),
+    "printed by numpy": (".txt", "[[ 0.   1.5 -2. ]\n [ 1.5  0.   0. ]\n [-2.   0.   1. ]]"),
+    "a python list": (".txt", "[[0, 1.5, -2], [1.5, 0, 0], [-2, 0, 1]]"),
+    "json": (".json", '[[0, 1.5, -2], ["3/2", 0, 0], [-2, 0, 1]]'),
+    "edges": (".edges", "# u v w\nc a -2\nc c\nb a 3/2\n"),
+    "edges with a header": (".csv", "Source,Target,Weight\n10,1,-2\n10,10,1\n1,2,1.5\n2,1,1.5\n"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them(read, name):
+    assert read(SAVED[name]) == [CLEAN]
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("g.txt", lambda g, path: np.savetxt(path, nx.to_numpy_array(g))),
+        ("g.npy", lambda g, path: np.save(path, nx.to_numpy_array(g, dtype=np.float32))),
+        ("g.graphml", nx.write_graphml),
+        ("g.edgelist", nx.write_edgelist),
+        ("g.edgelist", nx.write_weighted_edgelist),
+        ("g.json", lambda g, path: path.write_text(json.dumps(nx.node_link_data(g, edges="links")))),
+    ],
+)
+def test_what_numpy_and_networkx_write(tmp_path, name, write):
+    graph = nx.Graph([(0, 1, {"weight": 0.1}), (0, 2, {"weight": -2.0}), (2, 2, {"weight": 1.0})])
+    write(graph, tmp_path / name)
+    assert read_graphs(tmp_path / name)[0] == [sympy.Matrix([[0, "1/10", -2], ["1/10", 0, 0], [-2, 0, 1]])]
+
+
+def test_labels_keep_their_meaning_across_two_files(read):
+    with pytest.warns(InputWarning, match="isolated"):
+        first, second = read((".csv", ",y,x\ny,5,1\nx,1,0\n"), (".edges", "z y 2\n"))
+    assert (first.tolist(), second.tolist()) == ([[0, 1, 0], [1, 5, 0], [0, 0, 0]], [[0, 0, 0], [0, 0, 2], [0, 2, 0]])
+
+
+def test_numbered_labels_keep_their_meaning_too(read):
+    from_1 = ".csv", ",1,2,3\n1,0,1,0\n2,1,0,0\n3,0,0,0\n"
+    first, second = read(from_1, (".edges", "1 2"))
+    assert first == second
+    with pytest.raises(InputError, match="ambiguous"):
+        read(from_1, (".csv", "0,1,2\n" + ROWS))
+
+
+@pytest.mark.parametrize(("edges", "entry"), [("0 1", (0, 1)), ("3 2", (1, 2)), ("a b\nc c 0", (0, 1))])
+def test_a_bare_matrix_beside_named_nodes(read, edges, entry):
+    assert read((".csv", ROWS), (".edges", edges))[1][entry] == 1
+
+
+def test_it_is_ambiguous_whether_rows_count_from_0_or_1(read):
+    with pytest.raises(InputError, match="ambiguous"):
+        read((".csv", ROWS), (".edges", "1 2"))
+
+
+def test_symbols_are_not_labels(read):
+    assert str(read((".csv", "a,b\nb,c\n"))[0].tolist()) == "[[a, b], [b, c]]"
+    assert str(read((".csv", "0,a,b\na,0,c\nb,c,0\n"))[0][0, 1]) == "a"
+
+
+def test_rounded_values_are_noted_and_snapped_on_request(read):
+    with pytest.warns(InputWarning, match=r"1.7724538509 is probably sqrt\(pi\)"):
+        assert read((".csv", "1.7724538509"))[0][0].is_Rational
+    with pytest.warns(InputWarning, match="read 1.7724538509 as"):
+        assert read((".json", "[[-1.7724538509]]"), snap=1e-9)[0][0] == -sympy.sqrt(sympy.pi)
+
+
+def test_rounded_values_in_an_array(tmp_path):
+    np.save(path := tmp_path / "g.npy", [[1 / 3]])
+    with pytest.warns(InputWarning, match="probably 1/3"):
+        read_graphs(path)
+    with pytest.warns(InputWarning):
+        assert read_graphs(path, snap=1e-12)[0][0][0] * 3 == 1
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "message"),
+    [
+        (".csv", "", "no numbers"),
+        (".csv", "0,1\n2,0\n", r"not symmetric: entry \(1,2\)"),
+        (".csv", "0,1,1\n1,0\n1,1,0\n", "line 2 has 2 entries"),
+        (".csv", "0,1,1\n1,0,1\n1,1\n", "entries"),
+        (".csv", "0,,1\n,0,1\n1,1,0\n", "row 1: an entry is empty"),
+        (".csv", "0,nan\nnan,0\n", "finite"),
+        (".csv", "0,9^9^9^9\n1,0\n", "limit"),
+        (".csv", "0,1\n1,2\n2,3\n3,4\n", "edge list"),
+        (".csv", ROWS.encode("utf-16"), "UTF-8"),
+        (".csv", ",a,a\na,0,1\na,1,0\n", "distinct labels"),
+        (".csv", "0," * 300, "limit of 256"),
+        (".edges", "a b 1\nb a 2\n", "two weights"),
+        (".edges", "a b {'colour': 2}\n", "only attribute"),
+        (".edges", "a\n", "two nodes"),
+        (".json", "[[0, 1], [1, 0]", "line 1, column"),
+        (".json", "[" * 10_000, "nested"),
+        (".json", '{"graph": 1}', "node-link"),
+        (".json", '{"links": [{"source": 0, "target": 1, "w": 2}]}', "no `weight`"),
+        (
+            ".json",
+            '{"links": [{"source": 0, "target": 1}, {"source": 0, "target": 1}], "multigraph": true}',
+            "parallel",
+        ),
+        (".json", '{"links": [], "nodes": []}', "1 to"),
+        (".graphml", "<graphml>", "not valid GraphML"),
+        (".graphml", '<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "entity"),
+        (".graphml", "".join(nx.generate_graphml(nx.MultiGraph([(0, 1), (0, 1)]))), "parallel"),
+        (".npy", "not an array", "never loaded"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals(read, suffix, text, message):
+    with pytest.raises(InputError, match=message):
+        read((suffix, text))
