@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from contextuality.cli import sentences
-from contextuality.cli.common import Json, Seed, emit, progress, warn
+from contextuality.cli.common import Json, Seed, emit, progress
 from contextuality.cli.sentences import Columns, split_columns
 from contextuality.errors import InputError, excerpt
 
@@ -74,8 +74,6 @@ def train(
         hbar=hbar,
         seed=seed,
     )
-    for note in found.corpus.notes if found.corpus else ():
-        warn(note)
     out = out or Path("runs", settings.task, settings.name)
     with progress("training") as update:
         results = fit(settings, found, out, device=device, progress=update)

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from contextuality.errors import InputError, excerpt, located
+from contextuality.errors import InputError, excerpt, located, note
 from contextuality.files import StrPath, read_text
 
 MAX_WORDS = 1000
@@ -19,6 +21,9 @@ _HEADERS = {
     "translation": (("source", "src", "spanish"), ("target", "tgt", "english")),
     "sentiment": (("text", "sentence", "review"), ("label", "sentiment", "class")),
 }
+_ORIGINALS = {"translation": "spa.txt", "sentiment": "*.pos"}
+_NO_LABEL = re.compile(r"nan|na|n/a|null|<na>|#.*[!?]|#n/a")  # as pandas, R, SQL and spreadsheets write it
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+]?[0-9]{1,2})?")
 _SPLITS = {"train": "train", "dev": "dev", "validation": "dev", "valid": "dev", "test": "test"}
 
 _Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -31,13 +36,15 @@ class Corpus:
     task: str
     pairs: tuple[tuple[str, str], ...]
     splits: tuple[str, ...] | None = None  # train, dev or test for each pair, if the file says
-    notes: tuple[str, ...] = ()  # what the reader assumed or left out
 
 
 def read_corpus(path: StrPath, *, task: str | None = None, columns: Sequence[str] | None = None) -> Corpus:
     """Reads a table, or a folder that holds spa.txt or the two Rotten Tomatoes files.
 
     `columns` gives the source and target, or the sentence and label, by header or by number from 1.
+
+    >>> read_corpus("reviews.csv").pairs[0]
+    ('A gripping and clever film.', 'positive')
     """
     path = find_corpus(path, task)
     if path.suffix.lower() in (".pos", ".neg"):
@@ -45,7 +52,11 @@ def read_corpus(path: StrPath, *, task: str | None = None, columns: Sequence[str
     else:
         text = read_text(path)
         with located(path):
-            corpus = _read_table(_rows(text), task, columns)
+            rows = _rows(text)
+            layout = _layout(rows, task, columns)
+            corpus = _read_table(rows, layout)
+        if layout is _MANYTHINGS and path.name != _ORIGINALS["translation"]:
+            note(f"{path} has no header, so column 2 is translated into column 1; --columns 1,2 turns it round")
     if task not in (None, corpus.task):
         raise InputError(f"{path} holds {corpus.task} data, but the model or --task asks for {task}")
     return corpus
@@ -56,9 +67,9 @@ def find_corpus(path: StrPath, task: str | None) -> Path:
     path = Path(path)
     if not path.is_dir():
         return path
-    names = {"translation": "spa.txt", "sentiment": "*.pos"}
-    wanted = [names[task]] if task in names else list(names.values())
-    found = [file for name in wanted for file in (*path.glob(name), *path.glob(f"*/{name}"))]
+    wanted = [_ORIGINALS[task]] if task in _ORIGINALS else list(_ORIGINALS.values())
+    files = sorted([*path.glob("*"), *path.glob("*/*")])
+    found = [file for file in files for name in wanted if fnmatchcase(file.name.lower(), name)]
     if not found:
         raise InputError(f"{path} is a folder without {' or '.join(wanted)}; name a corpus file")
     if len(found) > 1:
@@ -94,7 +105,7 @@ def _read_polarity(path: Path) -> Corpus:
         with located(file):
             for sentence in sentences:
                 require_short(sentence)
-                pairs.append((sentence, label))
+        pairs += [(sentence, label) for sentence in sentences]
     return Corpus("sentiment", tuple(pairs))
 
 
@@ -133,11 +144,12 @@ class _Layout:
     columns: tuple[int, int]
     header: int | None = None  # its place among the rows
     split: int | None = None
-    note: str | None = None
 
 
-def _read_table(rows: list[_Row], task: str | None, columns: Sequence[str] | None) -> Corpus:
-    layout = _layout(rows, task, columns)
+_MANYTHINGS = _Layout("translation", (1, 0))
+
+
+def _read_table(rows: list[_Row], layout: _Layout) -> Corpus:
     width = len(rows[layout.header or 0][1])
     body = rows if layout.header is None else rows[layout.header + 1 :]
     pairs, splits, empty = [], [], []
@@ -152,12 +164,12 @@ def _read_table(rows: list[_Row], task: str | None, columns: Sequence[str] | Non
                 splits.append(_split_name(cells[layout.split]))
     if not pairs:
         raise InputError("no row has both of its cells filled; write one pair per line")
-    notes = [layout.note] if layout.note else []
+    labels = {label for _, label in pairs}
+    if layout.task == "sentiment" and not 2 <= len(labels) <= MAX_LABELS:
+        raise InputError(f"found {len(labels)} different labels, and 2 to {MAX_LABELS} are needed; see --columns")
     if empty:
-        notes.append(f"left out {len(empty)} rows with an empty cell, the first at line {empty[0]}")
-    if layout.task == "sentiment":
-        pairs = _with_labels_checked(pairs)
-    return Corpus(layout.task, tuple(pairs), tuple(splits) or None, tuple(notes))
+        note(f"rows with an empty cell are left out: {len(empty)}, the first at line {empty[0]}")
+    return Corpus(layout.task, tuple(pairs), tuple(splits) or None)
 
 
 def _pair(cells: list[str], layout: _Layout, width: int) -> tuple[str, str]:
@@ -168,7 +180,7 @@ def _pair(cells: list[str], layout: _Layout, width: int) -> tuple[str, str]:
     first, second = (cells[column] for column in layout.columns)
     require_short(first)
     require_short(second)
-    return first, second
+    return first, _label(second) if layout.task == "sentiment" else second
 
 
 def _split_name(cell: str) -> str:
@@ -177,12 +189,12 @@ def _split_name(cell: str) -> str:
     return _SPLITS[cell.lower()]
 
 
-def _with_labels_checked(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    pairs = [(text, label.lower()) for text, label in pairs]
-    labels = Counter(label for _, label in pairs)
-    if not 2 <= len(labels) <= MAX_LABELS:
-        raise InputError(f"found {len(labels)} different labels, and 2 to {MAX_LABELS} are needed; see --columns")
-    return pairs
+def _label(cell: str) -> str:
+    """One spelling for each label, so that 1 and 1.0 are one class. A missing label is empty."""
+    label = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
+    if _NUMBER.fullmatch(label):
+        return f"{float(label.replace(',', '.')):.15g}"
+    return "" if _NO_LABEL.fullmatch(label) else label
 
 
 def _layout(rows: list[_Row], task: str | None, columns: Sequence[str] | None) -> _Layout:
@@ -238,12 +250,9 @@ def _headless_layout(rows: list[_Row], task: str | None) -> _Layout:
         return _Layout("sentiment", (1 - labels[0], labels[0]))
     if task == "sentiment":
         raise InputError(f"neither column looks like labels; {advice}")
-    note = (
-        "no header, so column 2 is translated into column 1, as in the ManyThings files; --columns 1,2 turns it round"
-    )
-    return _Layout("translation", (1, 0), note=note)
+    return _MANYTHINGS
 
 
 def _holds_labels(rows: list[_Row], column: int) -> bool:
-    values = {cells[column].lower() for _, cells in rows if len(cells) > column}
+    values = {_label(cells[column]) for _, cells in rows if len(cells) > column}
     return len(values) <= min(MAX_LABELS, len(rows) // 2) and all(len(value.split()) <= 1 for value in values)

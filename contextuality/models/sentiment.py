@@ -19,11 +19,14 @@ def split_corpus(corpus: Corpus) -> dict[str, Indices]:
     """The file's own split; or else 80/10/10 of each label in order, which is Rotten Tomatoes' standard one."""
     labels = np.array([label for _, label in corpus.pairs])
     names = np.array(corpus.splits or ["train"] * len(labels))
-    if corpus.splits is None:
-        for label in np.unique(labels):
-            rows = np.flatnonzero(labels == label)
-            if len(rows) < 3:
-                raise InputError(f"the label {excerpt(str(label))} has {len(rows)} rows; train, dev and test need 3")
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        if len(rows) < 3:  # often a slip of the keyboard, a header or a total
+            raise InputError(
+                f"the label {excerpt(str(label))}, of {excerpt(corpus.pairs[rows[0]][0])}, is on fewer than the 3 rows "
+                "that train, dev and test need; correct or delete it"
+            )
+        if corpus.splits is None:
             names[rows[min(round(0.8 * len(rows)), len(rows) - 2) :]] = "dev"
             names[rows[min(round(0.9 * len(rows)), len(rows) - 1) :]] = "test"
     parts = {name: np.flatnonzero(names == name) for name in ("train", "dev", "test")}

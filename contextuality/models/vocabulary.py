@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 SPECIAL = ("[Pad]", "[Unk]", "[Begin]", "[End]")
 PAD, UNKNOWN, BEGIN, END = range(len(SPECIAL))
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
+_TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."})
 
 
 def bare_words(sentence: str) -> list[str]:
@@ -22,10 +23,11 @@ def bare_words(sentence: str) -> list[str]:
 def words_and_marks(sentence: str) -> list[str]:
     """Lower case with punctuation set apart, as in the Rotten Tomatoes files.
 
-    >>> words_and_marks("It's well-made, but dull!")
+    >>> words_and_marks("It’s well-made, but dull!")
     ["it's", 'well-made', ',', 'but', 'dull', '!']
     """
-    return re.sub(r'([.,!?;:()"])', r" \1 ", unicodedata.normalize("NFC", sentence).lower()).split()
+    plain = unicodedata.normalize("NFC", sentence).lower().translate(_TYPOGRAPHY)
+    return re.sub(r'([.,!?;:()"])', r" \1 ", plain).split()
 
 
 class Vocabulary:

@@ -3,13 +3,14 @@
 import csv
 import itertools
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from contextuality.errors import InputError, require_extra
+from contextuality.errors import InputError, InputWarning, require_extra
 from contextuality.files import StrPath, atomic, read_json, write_json
 from contextuality.models.datasets import Data, read_data
 from contextuality.models.settings import Settings, applies
@@ -111,7 +112,8 @@ def execute(run: Run) -> Row:
     if run.threads:
         torch.set_num_threads(run.threads)
     settings = run.settings
-    data = read_data(run.data, [settings.model], task=settings.task, columns=run.columns)
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # `sweep` has shown them
+        data = read_data(run.data, [settings.model], task=settings.task, columns=run.columns)
     results = fit(settings, data, run.folder, device=run.device)
     row = {name: results.get(name) for name in _TRAINED}
     if data.corpus is None:

@@ -6,9 +6,10 @@ import toy_corpora
 from hypothesis import given
 from hypothesis import strategies as st
 
-from contextuality.errors import InputError
+from contextuality.errors import InputError, InputWarning
 from contextuality.formats.corpora import read_corpus
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no header")
 PAIRS = (("Hola, Tom.", "Hi, Tom."), ("¿Quién?", "Who?"))
 
 
@@ -40,7 +41,8 @@ def test_pairs_as_people_save_them(read, text):
 
 def test_the_direction_of_a_file_without_a_header_is_reported_and_can_be_turned(read):
     text = "Hola, Tom.\tHi, Tom.\n¿Quién?\tWho?\n"
-    assert "column 2 is translated into column 1" in read(text).notes[0]
+    with pytest.warns(InputWarning, match="column 2 is translated into column 1"):
+        assert read(text).pairs == tuple(pair[::-1] for pair in PAIRS)
     assert read(text, columns=["1", "2"]).pairs == PAIRS
     assert read("es\ten\n" + text, columns=["ES", "en"]).pairs == PAIRS
 
@@ -56,9 +58,22 @@ def test_labels_are_found_in_either_column(read, row):
 
 
 def test_a_split_column_and_empty_cells(read):
-    corpus = read("text,label,split\ngood,1,Train\n ,0,dev\nbad,0,validation\n")
+    with pytest.warns(InputWarning, match="left out: 1, the first at line 3"):
+        corpus = read("text,label,split\ngood,1,Train\n ,0,dev\nbad,0,validation\n")
     assert (corpus.pairs, corpus.splits) == ((("good", "1"), ("bad", "0")), ("train", "dev"))
-    assert corpus.notes == ("left out 1 rows with an empty cell, the first at line 3",)
+
+
+def test_a_label_has_one_spelling_and_a_missing_one_is_no_class(read):
+    cells = "1", "1.0", "1,0", "1.000e+00", "１", "-1", "−1", "NaN", "#DIV/0!", "NA"
+    with pytest.warns(InputWarning, match="left out: 3, the first at line 9"):
+        corpus = read("text;label\n" + "".join(f"a film;{cell}\n" for cell in cells))
+    assert [label for _, label in corpus.pairs] == ["1"] * 5 + ["-1"] * 2
+
+
+def test_the_original_files_are_found_in_upper_case(tmp_path):
+    for name in ("RT.POS", "RT.NEG"):
+        (tmp_path / name).write_text(name)
+    assert read_corpus(tmp_path).pairs == (("RT.NEG", "negative"), ("RT.POS", "positive"))
 
 
 def test_rotten_tomatoes_is_latin_1_and_0x85_ends_no_line(tmp_path):

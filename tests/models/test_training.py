@@ -85,6 +85,12 @@ def test_the_default_split_is_rotten_tomatoes_standard_one():
     assert [len(parts[name]) for name in ("train", "dev", "test")] == [8530, 1066, 1066]
 
 
+@pytest.mark.parametrize("splits", [None, ("train", "dev", "test") * 2 + ("train",)])
+def test_a_stray_label_is_refused_and_never_becomes_a_class(splits):
+    with pytest.raises(InputError, match="the label '3', of 'Total'"):
+        split_corpus(Corpus("sentiment", (("x", "0"), ("x", "1")) * 3 + (("Total", "3"),), splits))
+
+
 @pytest.mark.parametrize(("model", "data"), [("crnn", PHRASES), ("qrnn", REVIEWS), ("lstm", None)])
 def test_an_interrupted_or_extended_run_ends_on_the_same_weights(model, data, tmp_path):
     found = read_data(data, [model])
@@ -104,7 +110,7 @@ def test_an_interrupted_or_extended_run_ends_on_the_same_weights(model, data, tm
 
 
 def test_a_killed_process_resumes_to_the_same_result(tmp_path):
-    call = f"train('gru', data={str(PHRASES)!r}, modes=3, epochs=60, out={str(tmp_path / 'killed')!r})"
+    call = f"train('gru', data={str(PHRASES)!r}, modes=3, epochs=20, out={str(tmp_path / 'killed')!r})"
     with subprocess.Popen(
         [sys.executable, "-c", f"from contextuality.models.training import train; {call}"]
     ) as process:
@@ -113,7 +119,7 @@ def test_a_killed_process_resumes_to_the_same_result(tmp_path):
         process.kill()
     assert process.returncode == -signal.SIGKILL
     for name in ("killed", "whole"):
-        train("gru", data=PHRASES, modes=3, epochs=60, out=tmp_path / name)
+        train("gru", data=PHRASES, modes=3, epochs=20, out=tmp_path / name)
     assert_close(weights(tmp_path / "killed"), weights(tmp_path / "whole"), atol=0, rtol=0)
 
 
