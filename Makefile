@@ -28,5 +28,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: .venv/core
-	$(PIP) --no-compile --editable '.[dev]'
+	$(PIP) --editable '.[dev]'
 	@touch $@

@@ -11,7 +11,7 @@ class WholeGraph:
     units = "lattice"
 
     def __init__(self, modes):
-        self.modes = modes
+        self.modes, self.places = modes, np.triu_indices(modes)
 
     def initial_state(self):
         return np.zeros(self.modes * (self.modes + 1) // 2), np.zeros(2 * self.modes)
@@ -19,10 +19,10 @@ class WholeGraph:
     def step(self, token, state, position):
         n, (upper, first) = self.modes, state
         graph = np.zeros((n, n))
-        graph[np.triu_indices(n)] = graph.T[np.triu_indices(n)] = upper
+        graph[self.places] = graph.T[self.places] = upper
         if position < n:
             graph[position] = -token[:n]
-            return 0.0, (graph[np.triu_indices(n)], first)
+            return 0.0, (graph[self.places], first)
         if position == n:
             return 0.0, (upper, token)
         # A token is a stabiliser plus a shift (z | 0). A relation needs whole c0 and c1 with c0·z0 + c1·z1 = 0.
