@@ -8,6 +8,7 @@ import statistics
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import numpy as np
 from contextuality.claims.ledger import Evidence, Skipped, claim
 from contextuality.claims.networks import TABLE_2
 from contextuality.errors import InputError, require_extra
-from contextuality.formats.corpora import find_corpus, read_corpus
+from contextuality.formats.corpora import Corpus, find_corpus, read_corpus
 from contextuality.models.checkpoints import load_checkpoint
 from contextuality.models.emulator import PRESETS, Noise
 from contextuality.models.sizes import contextual_latent
@@ -34,20 +35,28 @@ FIGURE_9 = {
 _CORPORA = {"translation": "the ManyThings file spa.txt", "sentiment": "the Rotten Tomatoes files"}
 
 
+@dataclass(frozen=True)
 class _Bench:
     """A task's corpus, and the folder of its runs."""
 
-    def __init__(self, task: str, corpus: Path, folder: Path) -> None:
-        self.task, self.corpus, self.folder = task, corpus, folder
+    task: str
+    path: Path
+    corpus: Corpus
+    folder: Path
 
     def run(self, models: Sequence[str], **grid: Any) -> list[dict[str, Any]]:
         from contextuality.sweeps.grid import sweep
 
-        rows = sweep(models, data=self.corpus, task=self.task, out=self.folder, **grid)
+        rows = sweep(models, data=self.path, task=self.task, out=self.folder, **grid)
         for row in rows:
             if row["error"]:
                 raise InputError(f"the run {row['run']} {row['error']}")
         return rows
+
+    def best(self, rows: Sequence[Mapping[str, Any]], model: str) -> tuple[int, Any]:
+        """The seed and the network that dev accuracy selects."""
+        row = max((row for row in rows if row["model"] == model), key=lambda row: row["dev_accuracy"])
+        return row["seed"], load_checkpoint(self.folder / row["run"])
 
 
 @contextmanager
@@ -65,7 +74,7 @@ def _bench(evidence: Evidence, task: str) -> Iterator[_Bench]:
         raise Skipped(f"needs {_CORPORA[task]}, and {corpus} holds {found.task} data")
     evidence.note(f"on {len(found.pairs):,} items from {corpus.name}")
     with tempfile.TemporaryDirectory() as scratch:
-        yield _Bench(task, corpus, (options.runs or Path(scratch)) / task)
+        yield _Bench(task, corpus, found, (options.runs or Path(scratch)) / task)
 
 
 @claim(
@@ -127,8 +136,11 @@ def sentiment_accuracy(
 ) -> None:
     baselines = [model for model in reported if model not in QUANTUM]
     with _bench(evidence, "sentiment") as bench:
+        from contextuality.models.sentiment import changed_by_reversal
+
         rows = bench.run(QUANTUM, seeds=_seeds(evidence, seeds[0]), **choices)
         rows += bench.run(baselines, seeds=_seeds(evidence, seeds[1]), **choices)
+        changes = [f"{model} {changed_by_reversal(bench.best(rows, model)[1], bench.corpus)}" for model in reported]
     means, errors = {}, {}
     for model, (_, paper, _) in reported.items():
         runs = [row for row in rows if row["model"] == model]
@@ -142,6 +154,7 @@ def sentiment_accuracy(
             f"{model} is {means[model] - means[best]:+.1f} points from the best baseline, {best}",
             means[model] + 2 * errors[model] >= means[best],
         )
+    evidence.note(f"test answers that change when the words are read backwards: {', '.join(changes)}")
 
 
 @claim(
@@ -160,16 +173,14 @@ def emulator_accuracy(
     with _bench(evidence, "sentiment") as bench:
         from contextuality.models.emulation import emulated_accuracy, quantum
 
-        corpus = read_corpus(bench.corpus)
         rows = bench.run(QUANTUM, seeds=_seeds(evidence, seeds), **choices)
         for model in QUANTUM:
-            best = max((row for row in rows if row["model"] == model), key=lambda row: row["dev_accuracy"])
-            network = quantum(load_checkpoint(bench.folder / best["run"]))
+            seed, network = bench.best(rows, model)
             rng = np.random.default_rng(evidence.options.seed)
-            found = emulated_accuracy(network, corpus, noise=noise, shots=shots, rng=rng)
+            found = emulated_accuracy(quantum(network), bench.corpus, noise=noise, shots=shots, rng=rng)
             exact, noisy = found["exact_accuracy"], found["test_accuracy"]
             evidence.step(
-                f"{model}, seed {best['seed']}: {noisy:.1%} ± {found['standard_error']:.1%} emulated, "
+                f"{model}, seed {seed}: {noisy:.1%} ± {found['standard_error']:.1%} emulated, "
                 f"{exact:.1%} exact; {found['agreement']:.1%} of the answers agree",
                 exact - noisy <= 0.795 - 0.772,
             )

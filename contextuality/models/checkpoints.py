@@ -68,7 +68,12 @@ def read_settings(path: StrPath) -> Settings:
 
 
 def load_checkpoint(path: StrPath) -> "nn.Module":
-    """The network that `train` left at `path`, on the CPU and in evaluation mode."""
+    """The network that `train` left at `path`, on the CPU and in evaluation mode.
+
+    >>> network = load_checkpoint("gru4")
+    >>> network.modes, tuple(network.initial_state().shape)
+    (4, (8,))
+    """
     settings = read_settings(path)
     require_extra("torch")
     import torch

@@ -12,7 +12,7 @@ from contextuality.formats.corpora import Corpus
 from contextuality.models.circuits import Array, qasm
 from contextuality.models.classifiers import QuantumClassifier
 from contextuality.models.emulator import Noise, sample_z_means
-from contextuality.models.sentiment import split_corpus, standard_error
+from contextuality.models.sentiment import predict, split_corpus, standard_error
 
 
 def quantum(model: torch.nn.Module) -> QuantumClassifier:
@@ -48,8 +48,7 @@ def emulated_accuracy(
     if unknown := set(labels) - set(model.labels):
         raise InputError(f"the model has no label {excerpt(min(unknown))}; its labels are {', '.join(model.labels)}")
     truth = torch.tensor([model.labels.index(label) for label in labels])
-    batches = (sentences[start : start + 64] for start in range(0, len(sentences), 64))
-    exact = torch.cat([model(model.encode(batch)) for batch in batches]).argmax(1).cpu()
+    exact = predict(model, sentences)
     emulated = emulated_logits(model, sentences, noise=noise, shots=shots, rng=rng).argmax(1).cpu()
     accuracy = float((emulated == truth).double().mean())
     return {

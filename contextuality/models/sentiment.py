@@ -1,6 +1,6 @@
 """The sentiment experiment of Xu et al., Section 4."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from contextuality.models.classifiers import Classifier
 from contextuality.models.problem import Batch, Indices, Problem, on_device, padded, similar_lengths
 from contextuality.models.settings import Settings
 from contextuality.models.vocabulary import Vocabulary, words_and_marks
+
+_AT_ONCE = 64
 
 
 def split_corpus(corpus: Corpus) -> dict[str, Indices]:
@@ -38,6 +40,20 @@ def split_corpus(corpus: Corpus) -> dict[str, Indices]:
 
 def standard_error(accuracy: float, items: int) -> float:
     return float((accuracy * (1 - accuracy) / items) ** 0.5)
+
+
+@torch.no_grad()
+def changed_by_reversal(model: Classifier, corpus: Corpus) -> int:
+    """How many test sentences get another label when read backwards. For a bag of words, none does."""
+    forwards = [corpus.pairs[row][0] for row in split_corpus(corpus)["test"]]
+    backwards = [" ".join(reversed(words_and_marks(sentence))) for sentence in forwards]
+    return int((predict(model, forwards) != predict(model, backwards)).sum())
+
+
+def predict(model: Classifier, sentences: Sequence[str]) -> Tensor:
+    """The number of each sentence's likeliest label."""
+    batches = (sentences[start : start + _AT_ONCE] for start in range(0, len(sentences), _AT_ONCE))
+    return torch.cat([model(model.encode(batch)) for batch in batches]).argmax(1).cpu()
 
 
 class Sentiment(Problem):

@@ -74,8 +74,9 @@ class Settings:
     @property
     def name(self) -> str:
         """Tells the runs of a sweep apart, and names their folders."""
-        qubits = f"-q{self.qubits}" if self.qubits != Settings.qubits else ""
-        return f"{self.model}-n{self.modes}-d{self.latent}{qubits}-seed{self.seed}"
+        sizes = {"modes": f"n{self.modes}", "latent": f"d{self.latent}", "qubits": f"q{self.qubits}"}
+        parts = [part for option, part in sizes.items() if applies(option, self.model, self.task)]
+        return "-".join([self.model, *parts, f"seed{self.seed}"])
 
     def __post_init__(self) -> None:
         _require_choice("a task", self.task, tuple(MODELS))

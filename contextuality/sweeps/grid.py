@@ -60,6 +60,10 @@ def sweep(
 
     A run that fails has its cause in "error", and is tried again next time. `choices` are fields of `Settings`.
     Workers are new processes, so a script that calls this needs `if __name__ == "__main__":`.
+
+    >>> [row] = sweep(["gru"], modes=[4], latents=[5], epochs=1, count=128, out="grid")
+    >>> row["run"], row["cause"]
+    ('gru-n4-d5-seed0', 'collision')
     """
     require_extra("torch")
     if workers < 1 or not models or not seeds:

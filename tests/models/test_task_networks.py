@@ -1,18 +1,20 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
 
-from contextuality import task
+from contextuality import task, write_dataset
 from contextuality.models import sizes
-from contextuality.models.checkpoints import load_checkpoint
+from contextuality.models.checkpoints import load_checkpoint, read_settings
 from contextuality.models.measurement import GeneratedMeasurement
 from contextuality.models.settings import MODELS, Settings
 from contextuality.models.task_networks import build_task_network
 from contextuality.models.training import train
 from contextuality.probing import load_model, probe
+from contextuality.probing.replay import replay
 
 
 def run(network, tokens):
@@ -59,22 +61,33 @@ def test_the_loss_is_zero_on_true_outcomes_in_the_models_own_units(kind, units, 
     assert_close(batch[0][:, 3:], written if kind == "plain" else torch.where(written != 0, 1 / written, 0))
     assert_close(batch[0][:, :3], torch.tensor(data.tokens[:, :3]).float())
     assert problem.loss(lambda *_: truth, batch) < 1e-4
-    assert problem.loss(lambda *_: truth + turn / 2 * batch[1], batch) > 0.5
+    last_flipped = truth + turn / 2 * (torch.arange(5) == 4)  # it ends one relation in every sequence
+    assert problem.loss(lambda *_: last_flipped, batch) == pytest.approx(2, abs=1e-3)
 
 
 @pytest.mark.parametrize("model", MODELS["plain"])
 def test_each_trained_network_goes_straight_into_the_probe(model, tmp_path):
     latent = {"qrnn": {"qubits": 2}, "crnn": {"latent": 2}, "gaussian": {"latent": 2}}.get(model, {"latent": 3})
-    train(model, modes=4, epochs=1, count=64, out=tmp_path, **latent)
+    kind = "modified" if model in ("seq2seq", "ornn") else "plain"
+    train(model, task=kind, modes=4, epochs=1, count=64, out=tmp_path, **latent)
     report = probe(load_model(tmp_path), modes=4, seed=0)
     assert (report.found, report.cause) == (True, "collision")
+    assert replay(report.certificate, tmp_path)
     assert report.latent_dimension == len(run(load_checkpoint(tmp_path), torch.ones(6, 8))[1])
 
 
-def test_training_on_a_stored_file_lowers_the_loss(cli, tmp_path):
+def test_the_shipped_checkpoint_has_learnt_and_is_still_refuted():
+    folder = Path(__file__).parents[2] / "examples/gru4"
+    with torch.no_grad():
+        results = GeneratedMeasurement(read_settings(folder)).test(load_checkpoint(folder))
+    assert results["test_loss"] < results["zero_answer_loss"] / 2
+    assert probe(load_model(folder), modes=4, seed=0).cause == "collision"
+
+
+def test_training_on_a_stored_file_beats_answering_zero(cli, tmp_path):
     data = tmp_path / "task.npz"
-    assert cli("generate", "--modes", 2, "--count", 400, "-o", data).code == 0
-    short, long = (train("gru", data=data, epochs=epochs, batch_size=32, out=tmp_path / "gru") for epochs in (1, 6))
-    assert long["test_items"] == 80
-    assert long["test_loss"] < short["test_loss"]
+    write_dataset(task.generate("triples", modes=2, count=1200, seed=0), data)
+    results = train("gru", data=data, epochs=8, batch_size=32, learning_rate=0.01, out=tmp_path / "gru")
+    assert results["test_items"] == 240
+    assert results["test_loss"] < results["zero_answer_loss"] - 3 * results["standard_error"]
     assert "on 2 modes" in cli("train", "gru", "--data", data, "--modes", 3, "--out", tmp_path / "other").err

@@ -13,12 +13,14 @@ from torch.testing import assert_close
 from contextuality.errors import InputError
 from contextuality.formats.corpora import Corpus, read_corpus
 from contextuality.models.checkpoints import is_checkpoint, load_checkpoint, read_description
+from contextuality.models.classifiers import Classifier
 from contextuality.models.datasets import read_data
 from contextuality.models.problem import padded
-from contextuality.models.sentiment import split_corpus
+from contextuality.models.sentiment import changed_by_reversal, split_corpus
 from contextuality.models.settings import MODELS, Settings
 from contextuality.models.training import fit, train
 from contextuality.models.translation import Translation
+from contextuality.models.vocabulary import Vocabulary
 
 ROOT = Path(__file__).parents[2]
 PHRASES, REVIEWS = ROOT / "examples/phrases.tsv", ROOT / "examples/reviews.csv"
@@ -69,6 +71,22 @@ def test_each_classifier_learns_and_ignores_padding(model, choices, tmp_path):
     assert results["test_accuracy"] > 0.9
     network = load_checkpoint(tmp_path)
     assert_close(network(network.encode(["warm", "a dull and flat film"]))[0], network(network.encode(["warm"]))[0])
+
+
+def test_reversal_tells_a_bag_of_words_from_a_reader_of_order():
+    pairs = ("a b", "no"), ("b a", "yes"), ("a a", "no")
+    corpus = Corpus("sentiment", pairs * 3, ("train",) * 3 + ("dev",) * 3 + ("test",) * 3)
+
+    class FirstWord(Classifier):
+        def forward(self, words):
+            return torch.nn.functional.one_hot(words[:, 0])
+
+    class Bag(Classifier):
+        def forward(self, words):
+            return torch.nn.functional.one_hot(words).sum(1)
+
+    models = (kind(Vocabulary("ab"), ("no", "yes"), 1, 0) for kind in (FirstWord, Bag))
+    assert [changed_by_reversal(model, corpus) for model in models] == [2, 0]
 
 
 def test_the_epoch_is_selected_on_dev(tmp_path):
