@@ -2,8 +2,8 @@ import contextuality
 
 PUBLIC = """
     Gate InputError Sequence Simulator Token Units W Weyl X Z
-    check compile_sequence decide generate graph_state load_checkpoint load_model operator probe
-    read_dataset read_sequence score simulate square sweep train verify witness write_dataset write_sequence
+    check compile_sequence decide fibre generate graph_state load_checkpoint load_model operator probe
+    read_dataset read_sequence replay score simulate square sweep train verify witness write_dataset write_sequence
 """
 
 

@@ -143,7 +143,7 @@ def test_endings_become_exact_witnesses_with_the_predicted_gap(seed, modes, endi
 @pytest.mark.parametrize("architecture", ["seq2seq", "transformer"])
 def test_encoder_decoders(architecture, task):
     torch.manual_seed(0)
-    network = build_network(Settings(architecture, modes=4, latent=6, task=task), None)
+    network = build_network(Settings.of(architecture, task, modes=4, latent=6), None)
     result = probe(network)
     assert_refuted(result, "collision")
     assert result.gap == pytest.approx(0.5, abs=1e-3)

@@ -1,0 +1,37 @@
+"""The memory bound, tried on actual networks."""
+
+from contextuality.claims.ledger import Evidence, claim
+
+
+@claim(
+    "theorem-2-instances",
+    "Recurrent networks with a latent below n(n+1)/2 have three graph states on one fibre, and answer one impossibly.",
+    source="Theorem 2, by the probe",
+    group="The memory bound",
+    scope="random tanh, ReLU, GRU and LSTM networks at n = 5 and 8",
+    expected="checked",
+    method="numeric",
+    general=False,
+)
+def theorem_2_instances(evidence: Evidence, *, sign: int = 1) -> None:
+    import numpy as np
+
+    from contextuality.checker import check
+    from contextuality.probing import probe
+    from contextuality.probing.model import Model
+    from contextuality.probing.recurrent import Layer, Recurrent
+    from contextuality.sequence import PAPER
+
+    rng = np.random.default_rng(evidence.options.seed)
+    for kind, gates, n in (("tanh", 1, 5), ("relu", 1, 8), ("gru", 3, 8), ("lstm", 4, 5)):
+        width = (n * (n + 1) // 2 - sign) // (2 if kind == "lstm" else 1)
+        shapes = (gates * width, 2 * n), (gates * width, width), (gates * width,), (1, width)
+        by_token, by_state, bias, head = (rng.normal(size=shape) / width**0.5 for shape in shapes)
+        network = Recurrent([Layer(kind, by_token, by_state, bias)], head)
+        result = probe(Model(network, PAPER), seed=evidence.options.seed)
+        found = check(result.certificate)
+        evidence.step(
+            f"{network.name}, n = {n}, latent {result.latent_dimension}, rank {result.rank}: {found.reason}; "
+            f"the gap is {float(found.gap or 0):.3f} turn, computed exactly from its float64 outputs",
+            result.cause == "collision" and found.valid and 3 * (found.gap or 0) >= 1,
+        )
