@@ -98,7 +98,7 @@ def _weight(b: sympy.Expr, n: sympy.Expr, shift: sympy.Expr) -> sympy.Expr:
 def family_k_bounded(evidence: Evidence, *, shift: sympy.Expr = HALF, sign: int = 1) -> None:
     n, t = sympy.Symbol("k", integer=True, positive=True) + 1, sympy.Symbol("t", positive=True)
     evidence.note("Dividing the rows of Eq. B23 by ‖B‖ gives the adjacency matrix A = −(B + H/2)/‖B‖.")
-    growth = sympy.simplify(_weight(1 / (4 + t), n, shift) / _weight(sympy.Rational(1, 4), n, shift) - 1)
+    growth = sympy.cancel(_weight(1 / (4 + t), n, shift) / _weight(sympy.Rational(1, 4), n, shift) - 1)
     evidence.counterexample(
         f"from B = H/4 to B = H/(4 + t) each weight grows by the fraction {growth}, which has no bound",
         is_zero(sympy.diff(growth, t, 2)) and bool(sympy.diff(growth, t).is_positive),

@@ -1,5 +1,6 @@
 """Theorem 2: the steps of the printed proof, the one that fails, and the bound by another route."""
 
+import functools
 import itertools
 from fractions import Fraction
 
@@ -74,9 +75,12 @@ def fibre_count(evidence: Evidence, *, extra: int = 1) -> None:
     )
 
 
+_root = functools.cache(sympy.sqrt)
+
+
 def first_token(B: list[list[Fraction]]) -> list[sympy.Expr]:
     """Row 1 of Eq. B23."""
-    norm = sympy.sqrt(sum(x * x for row in B for x in row))
+    norm = _root(sum(x * x for row in B for x in row if x))
     return [*(x + Fraction(j != 0, 2) for j, x in enumerate(B[0])), norm, *[0] * (len(B) - 1)]
 
 

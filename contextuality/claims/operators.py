@@ -7,17 +7,13 @@ import z3
 
 from contextuality.algebra.truth import every, is_integer, is_zero
 from contextuality.algebra.weyl import HALF, W, Weyl, X, Z
-from contextuality.claims.arguments import always, commute_in_contexts, context_phases
+from contextuality.claims.arguments import MEASUREMENT, always, commute_in_contexts, context_phases
 from contextuality.claims.every_n import Operator, Space, letters
 from contextuality.claims.ledger import Evidence, claim
 from contextuality.claims.numeric import table_1_numeric
 from contextuality.sequence import LATTICE
 
 GROUP = "Operators and Lemma 1"
-MEASUREMENT = (
-    "Measurement is projective: it leaves an eigenstate with the reported value, and an operator that commutes with "
-    "all that it reveals keeps its eigenvalue."
-)
 
 
 @claim(
@@ -43,10 +39,10 @@ def weyl_law(evidence: Evidence, *, sign: int = 1, hbar: sympy.Expr = HALF) -> N
         "exp(i(aq + bp)) sends ψ(x) to exp(i(ax + ħab/2)) ψ(x + ħb): that solves its Schrödinger equation, for any ψ",
         sympy.expand(flow.diff(t) - generated) == 0 and flow.subs(t, 0) == psi,
     )
-    ratio = evolve(2 * b, 0, evolve(0, -2 * a, psi)) / evolve(0, -2 * a, evolve(2 * b, 0, psi))
+    zx, xz = evolve(2 * b, 0, evolve(0, -2 * a, psi)), evolve(0, -2 * a, evolve(2 * b, 0, psi))
     evidence.asserts(
         "on wavefunctions, Z(b)X(a) = exp(2iab) X(a)Z(b)",
-        sympy.simplify(ratio / sympy.exp(2 * sign * sympy.I * a * b)) == 1,
+        sympy.expand(zx - sympy.exp(2 * sign * sympy.I * a * b) * xz) == 0,
     )
     evidence.step(
         "this package's X, Z and W agree",

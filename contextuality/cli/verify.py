@@ -1,12 +1,13 @@
 """`verify`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from contextuality.cli.common import Json, Seed, emit
-from contextuality.files import write_text
+from contextuality.files import cache_folder, write_text
 
 app = typer.Typer()
 
@@ -27,6 +28,8 @@ def verify(
     from contextuality.claims import audit
     from contextuality.report import terminal
 
+    # Hypothesis would otherwise leave a folder in the user's own.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     results = audit.verify(*targets or (), lean=lean, data=data, runs=runs, seed=seed)
     if junit:
         from contextuality.report.junit import junit as as_junit

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from contextuality.errors import InputError
+from contextuality.files import cache_folder
 
 LIBRARY = "Contextuality"
 # Lean's own axioms. `sorry` and `native_decide` each show up as another.
@@ -62,7 +62,7 @@ def build(sources: Path = SOURCES) -> Path:
     """The folder of a finished build. It is named after the sources and Lean's version, so it is never stale."""
     files = _read_sources(sources)
     key = hashlib.sha256(repr((files, _require(lake(sources, "--version")))).encode()).hexdigest()[:20]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "contextuality"
+    cache = cache_folder()
     folder = cache / f"lean-{key}"
     try:
         if not folder.is_dir():

@@ -30,6 +30,9 @@ class Theorem:
     name: str
     axioms: tuple[str, ...]
 
+    def __str__(self) -> str:
+        return f"{self.name}, from {', '.join(self.axioms) or 'no axioms'}"
+
 
 def statement(theorem: str) -> str:
     return theorem.title().replace("_", "")

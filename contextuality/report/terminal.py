@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
-from contextuality.claims.ledger import Result
+from contextuality.claims.ledger import GROUPS, Result
 from contextuality.report.outline import grouped, headline, label, surprising
 
 _WIDTH = 110
@@ -17,16 +17,18 @@ def ledger(results: Sequence[Result], *, explain: Collection[str] = ()) -> str:
         lines.append(group)
         for result in members:
             remark = f"expected {result.claim.expected}" if surprising(result) else result.method
+            if result.claim.group not in GROUPS and result.as_expected:  # a line of a user's file
+                remark = textwrap.shorten(result.claim.statement, _WIDTH - width, placeholder=" ...")
             if result.verdict == "skipped":
                 remark = result.steps[0].text
             lines.append(f"  {result.claim.id:{width}}  {result.verdict:13}  {remark}")
             if surprising(result) or result.claim.id in explain:
-                lines += _explained(result)
+                lines += explained(result)
         lines.append("")
     return "\n".join([*lines, headline(results)]).replace("\n\n\n", "\n\n")
 
 
-def _explained(result: Result) -> Iterator[str]:
+def explained(result: Result) -> Iterator[str]:
     claim = result.claim
     rows = [(claim.source, claim.statement), ("scope", claim.scope)]
     rows += [(label(step), step.text) for step in result.steps]

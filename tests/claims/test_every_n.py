@@ -55,7 +55,7 @@ def test_three_graphs_on_all_but_one_mode_share_no_answers_on_the_papers_task(ba
         )
         for g in graphs
     ]
-    shots = [list(simulate(run, seed=0))[0] for run in runs]
+    shots = [simulate(run, seed=0)[0] for run in runs]
     m = shots[2][2]
     assume((sum(x * shot[0] for x, shot in zip(c, shots, strict=True)) - m) / 4 % 1 != Fraction(1, 2))
     # States 0 and 1 leave one candidate for the Weyl answers.
