@@ -5,6 +5,7 @@ a token and then its value as a *form*: a constant and a coefficient for each un
 what commutes with it and add it. Any combination of rows whose token then vanishes is a relation.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,11 @@ class Constraint:
 
     form: Array
     exact: bool = False
+
+
+def _simplest(entries: Array, places: Array) -> int:
+    """The pivot that makes the others grow least. On a graph state's nullifier it is the 1, and nothing grows."""
+    return int(min(places[::-1], key=lambda k: x.height_bits() if isinstance(x := entries[k], fmpq) else math.inf))
 
 
 class Group:
@@ -43,14 +49,16 @@ class Group:
         """Measures `token`, whose value is the unknown outcome less `shift`. Returns what that outcome must obey."""
         row = np.concatenate([token, zeros(self.lines.shape[1] - self.size)])
         row[self.size], row[self.size + unknown] = -shift, fmpq(1)
-        self._keep_commuting(token, weyl)
+        independent = self._keep_commuting(token, weyl)
         [row] = self._without_lines(row[None])
         if weyl:
             self.lattice = np.vstack([self.lattice, row])
         elif (nonzero := np.flatnonzero(row[: self.size])).size:
-            self._add_line(row, int(nonzero[0]))
+            self._add_line(row, _simplest(row, nonzero))
         else:
             return [Constraint(row[self.size :], exact=True)]
+        if independent:
+            return []
         basis, kernel = matrices.integer_basis(self.lattice[:, : self.size])
         rows = self._combine(np.vstack([basis, kernel]))
         self.lattice = rows[: len(basis)]
@@ -77,11 +85,12 @@ class Group:
             for rows in (self.lines, self.lattice)
         )
 
-    def _keep_commuting(self, token: Array, weyl: bool) -> None:
+    def _keep_commuting(self, token: Array, weyl: bool) -> bool:
+        """True if the token clashes with a line. Lines commute with the whole group, so it is then in no relation."""
         of_lines, of_lattice = (pairing(rows[:, : self.size], token[None])[:, 0] for rows in (self.lines, self.lattice))
         if (clashing := np.flatnonzero(of_lines)).size:
             # One line is spent on making every other row commute. Its multiples with integer ω survive a Weyl token.
-            spent = int(clashing[-1])
+            spent = _simplest(of_lines, clashing)
             unit = self.lines[spent] * (fmpq(1) / of_lines[spent])
             self.lines = np.delete(eliminate(self.lines, of_lines, unit), spent, axis=0)
             self.lattice = eliminate(self.lattice, of_lattice, unit)
@@ -91,6 +100,7 @@ class Group:
         elif not all(is_integer(w) if weyl else not w for w in of_lattice):
             phases = np.append(of_lattice, fmpq(1)) if weyl else of_lattice
             self.lattice = self._combine(matrices.integer_basis(phases[:, None])[1][:, : len(of_lattice)])
+        return bool(clashing.size)
 
     def _without_lines(self, rows: Array) -> Array:
         used = np.flatnonzero(rows[0, self.pivots])
