@@ -17,11 +17,14 @@ _MODELS = "crnn, gaussian, gru, lstm, rnn, ornn, seq2seq, transformer, qrnn or q
 _MOST_VALUES = 10_000
 Data = Annotated[Path | None, typer.Option(help="A corpus, or a file from `generate`. Without it, data is generated.")]
 Task = Annotated[str | None, typer.Option(help="translation, sentiment, plain or modified. Default: from the data.")]
-Epochs = Annotated[int | None, typer.Option(help="Default: 80 to translate; 4 or 40 to classify; else 10.")]
+Epochs = Annotated[int | None, typer.Option(help="Default: 80 to translate; 4 or 100 to classify; else 10.")]
 BatchSize = Annotated[int | None, typer.Option(help="Default: 64 to translate, 200 to classify, else 128.")]
 LearningRate = Annotated[float | None, typer.Option(help="Adam's. Default: 0.001 on text, else 0.003.")]
 Qubits = Annotated[int | None, typer.Option(help="Of a quantum RNN. Default: 4.")]
 Readout = Annotated[str | None, typer.Option(metavar="direct|linear", help="A quantum classifier's. Default: direct.")]
+Embedding = Annotated[
+    str | None, typer.Option(metavar="xavier|normal", help="A classifier's first word vectors. Default: the paper's.")
+]
 Family = Annotated[str | None, typer.Option(help="Of generated data, as in `generate`. Default: triples.")]
 Suffix = Annotated[int | None, typer.Option(help="Weyl tokens per generated sequence. Default: 2.")]
 Count = Annotated[int | None, typer.Option(help="Generated sequences per epoch. Default: 8192.")]
@@ -44,6 +47,7 @@ def train(
     learning_rate: LearningRate = None,
     qubits: Qubits = None,
     readout: Readout = None,
+    embedding: Embedding = None,
     family: Family = None,
     suffix: Suffix = None,
     count: Count = None,
@@ -67,6 +71,7 @@ def train(
         learning_rate=learning_rate,
         qubits=qubits,
         readout=readout,
+        embedding=embedding,
         family=family,
         suffix=suffix,
         count=count,
@@ -111,6 +116,7 @@ def sweep(
     learning_rate: LearningRate = None,
     qubits: Qubits = None,
     readout: Readout = None,
+    embedding: Embedding = None,
     family: Family = None,
     suffix: Suffix = None,
     count: Count = None,
@@ -145,6 +151,7 @@ def sweep(
             learning_rate=learning_rate,
             qubits=qubits,
             readout=readout,
+            embedding=embedding,
             family=family,
             suffix=suffix,
             count=count,

@@ -15,10 +15,14 @@ from contextuality.models.vocabulary import PAD, UNKNOWN, Vocabulary, words_and_
 class Classifier(nn.Module):
     """Maps word numbers [batch, time], padded on the right, to one logit per label."""
 
-    def __init__(self, vocabulary: Vocabulary, labels: Sequence[str], width: int, dropout: float) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, labels: Sequence[str], *, width: int, dropout: float, embedding: str
+    ) -> None:
         super().__init__()
         self.vocabulary, self.labels = vocabulary, tuple(labels)
         self.embedding = nn.Embedding(len(vocabulary), width)
+        if embedding == "xavier":
+            nn.init.xavier_uniform_(self.embedding.weight)
         self.dropout = nn.Dropout(dropout)
 
     def vectors(self, words: Tensor) -> Tensor:
@@ -59,11 +63,11 @@ class QuantumClassifier(Classifier):
         readout: str = "direct",
         width: int = 100,
         dropout: float = 0.2,
+        embedding: str = "xavier",
     ) -> None:
-        super().__init__(vocabulary, labels, width, dropout)
+        super().__init__(vocabulary, labels, width=width, dropout=dropout, embedding=embedding)
         if readout == "direct" and len(labels) > qubits:
             raise InputError(f"{qubits} qubits cannot give {len(labels)} logits directly; use --readout linear")
-        nn.init.xavier_uniform_(self.embedding.weight)
         self.cell = DiscardingCell(qubits) if discard else QuantumCell(qubits)
         self.to_angles = nn.Linear(width, self.cell.angles)  # the paper's f and g, side by side
         # A bias turns the state at every word, which buries the words under the sentence's length.
@@ -93,8 +97,9 @@ class RecurrentClassifier(Classifier):
         width: int = 100,
         latent: int = 200,
         dropout: float = 0.7,
+        embedding: str = "normal",
     ) -> None:
-        super().__init__(vocabulary, labels, width, dropout)
+        super().__init__(vocabulary, labels, width=width, dropout=dropout, embedding=embedding)
         self.cell = TorchCell(kind, width, latent)
         self.head = nn.Linear(latent, len(labels))
 

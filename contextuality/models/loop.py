@@ -122,10 +122,9 @@ class Trainer:
         ours = asdict(self.settings) | {"data": self.data}
         place = self.files.weights
         for name, value in ours.items():
-            if name != "epochs" and theirs.get(name) != value:
-                raise InputError(
-                    f"{place} is from a run with {name} {theirs.get(name)}, not {value}; give another --out"
-                )
+            # A setting that an earlier version lacked has the default that keeps its behaviour.
+            if name != "epochs" and theirs.setdefault(name, getattr(Settings, name, None)) != value:
+                raise InputError(f"{place} is from a run with {name} {theirs[name]}, not {value}; give another --out")
         if len(record["history"]) > self.settings.epochs:
             raise InputError(f"{place} has had {len(record['history'])} epochs already; ask for more, or another --out")
 

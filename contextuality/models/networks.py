@@ -1,6 +1,7 @@
 """From settings to an untrained network."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from torch import nn
 
@@ -21,15 +22,11 @@ def build_network(settings: Settings, words: Mapping[str, Sequence[str]]) -> nn.
         return RecurrentTranslator(kind, source, target, width=width, latent=latent)
     if settings.task == "sentiment":
         source, labels = Vocabulary(words["source"]), words["labels"]
+        vectors: dict[str, Any] = {"width": width, "dropout": settings.dropout, "embedding": settings.embedding}
         if not kind.startswith("qrnn"):
-            return RecurrentClassifier(kind, source, labels, width=width, latent=latent, dropout=settings.dropout)
+            return RecurrentClassifier(kind, source, labels, latent=latent, **vectors)
+        discard = kind == "qrnn-discard"
         return QuantumClassifier(
-            source,
-            labels,
-            qubits=settings.qubits,
-            discard=kind == "qrnn-discard",
-            readout=settings.readout,
-            width=width,
-            dropout=settings.dropout,
+            source, labels, qubits=settings.qubits, discard=discard, readout=settings.readout, **vectors
         )
     return build_task_network(settings)

@@ -48,6 +48,8 @@ class Settings:
     seed: int = 0
     qubits: int = 4
     readout: str = "direct"
+    embedding: str = "xavier"
+    """How a classifier's word vectors start: small, as the paper's QRNNs, or "normal", as its baselines."""
     units: str = "paper"
     hbar: str = "1/2"
     family: str = "graph"
@@ -82,6 +84,7 @@ class Settings:
         _require_choice("a task", self.task, tuple(MODELS))
         _require_choice(f"a model for the {self.task} task", self.model, MODELS[self.task])
         _require_choice("a read-out", self.readout, ("direct", "linear"))
+        _require_choice("an embedding", self.embedding, ("xavier", "normal"))
         if not getattr(Units(self.units, self.hbar).hbar, "is_number", True):
             raise InputError(f"hbar is {excerpt(self.hbar)}; give a number")
         for name, (least, most) in _RANGES.items():
@@ -106,6 +109,7 @@ def applies(option: str, model: str, task: str) -> bool:
         "latent": not quantum and (model, task) != ("transformer", "translation"),
         "qubits": quantum,
         "readout": quantum and task == "sentiment",
+        "embedding": task == "sentiment",
     }.get(option, True)
 
 
@@ -129,7 +133,7 @@ def _defaults(model: str, task: str, modes: int | None) -> dict[str, Any]:
         }
         if model.startswith("qrnn"):
             return shared | {"epochs": 4, "dropout": 0.2, "clip": 5.0}
-        return shared | {"epochs": 40, "dropout": 0.7, "clip": 1.0}
+        return shared | {"epochs": 100, "dropout": 0.7, "clip": 1.0, "embedding": "normal"}
     if modes is None:
         raise InputError("the measurement task needs its size: give --modes, or a --data file")
     latent = modes if model in ("crnn", "gaussian") else 32

@@ -85,7 +85,9 @@ def test_reversal_tells_a_bag_of_words_from_a_reader_of_order():
         def forward(self, words):
             return torch.nn.functional.one_hot(words).sum(1)
 
-    models = (kind(Vocabulary("ab"), ("no", "yes"), 1, 0) for kind in (FirstWord, Bag))
+    models = (
+        kind(Vocabulary("ab"), ("no", "yes"), width=1, dropout=0, embedding="normal") for kind in (FirstWord, Bag)
+    )
     assert [changed_by_reversal(model, corpus) for model in models] == [2, 0]
 
 
