@@ -126,9 +126,8 @@ def _outcome_by_simulation(statement: Statement) -> Finding:
         unique, unit = period == 0, f"a multiple of {pretty(normal(period * scale))}"
         found = f"{pretty(normal(miss * scale))} more than the one stated"
     holds = every([possible, unique]) if statement.verb == "forced" else negation(possible)
-    return Finding(
-        holds, f"the outcome is {'the one stated' if possible else found}" + f", up to {unit}" * (not unique)
-    )
+    found = "the one stated" if possible else found
+    return Finding(holds, f"the outcome is {found}" if unique else f"the outcome is {found}, up to {unit}")
 
 
 def _outcome_by_relation(statement: Statement) -> Finding:

@@ -90,7 +90,7 @@ def check_numeric(certificate: dict[str, Any], *, seed: int = 0) -> Report:
     return {"agrees": found.agrees, "runs": runs}, finite_text.comparisons(found, found.shots)
 
 
-@app.command(epilog="Example: contextuality crosscheck mermin-peres.json")
+@app.command(epilog="Example: contextuality crosscheck magic.seq")
 def crosscheck(
     sequence: Annotated[Path, typer.Argument(help="A sequence file.")], window: Window = "sine", as_json: Json = False
 ) -> None:
@@ -99,9 +99,10 @@ def crosscheck(
     Exits 1 unless there is a relation, and every residual settles at 0 as squeezing and bits grow.
     """
     from contextuality.crosscheck import cross_check
+    from contextuality.formats.sequences import read_sequence
     from contextuality.report import finite_text
 
-    read = _read_sequence(sequence)
+    read = read_sequence(sequence)
     found = cross_check(read, window=window, histograms=len(read.tokens) <= finite_text.MAX_DETAILED)
     payload = {"agrees": found.agrees, "relations": [comparison.to_json() for comparison in found.comparisons]}
     emit(payload, finite_text.comparisons(found), as_json=as_json, ok=found.agrees)
@@ -154,6 +155,7 @@ def plot(
     """Draw a Wigner function before and after a measurement, a witness's outcomes on the torus, or its errors."""
     from contextuality.crosscheck.certificates import read_runs
     from contextuality.crosscheck.protocol import Protocol
+    from contextuality.formats.sequences import read_sequence
     from contextuality.report.figures import save_figure
     from contextuality.report.finite import error_figure, torus_figure
 
@@ -161,7 +163,7 @@ def plot(
     db = usual_db if epsilon is None and db is None else db
     apparatus = _apparatus(epsilon, db, usual_bits if bits is None else bits, window)
     if kind is Picture.wigner:
-        figure = _wigner(_read_sequence(file), apparatus, token, mode, postselect or [], seed)
+        figure = _wigner(read_sequence(file), apparatus, token, mode, postselect or [], seed)
     else:
         protocol = Protocol(read_runs(read_json(file, parse_float=str)))
         figure = (torus_figure if kind is Picture.torus else error_figure)(protocol, apparatus)
@@ -183,12 +185,6 @@ def _wigner(sequence: Sequence, apparatus: Apparatus, token: int, mode: int, tex
     outcome = readings[-1] * _outcome_units(sequence)[sequence.tokens[token - 1].kind]
     titles = f"mode {mode} before token {token}", f"after the outcome {outcome:.4g}"
     return wigner_figure(around(sequence, apparatus, readings, mode=mode), titles)
-
-
-def _read_sequence(path: Path) -> Sequence:
-    from contextuality.formats.sequences import read_sequence
-
-    return read_sequence(path)
 
 
 def _apparatus(

@@ -54,8 +54,8 @@ def _alternation() -> Figure:
 
 
 def _torus() -> Figure:
-    from contextuality.crosscheck.budget import Protocol
     from contextuality.crosscheck.certificates import read_runs
+    from contextuality.crosscheck.protocol import Protocol
     from contextuality.finite import Apparatus, Squeezing
     from contextuality.report.finite import torus_figure
     from contextuality.witnesses.square import square

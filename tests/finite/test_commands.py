@@ -94,9 +94,10 @@ def test_crosscheck_passes_only_if_something_was_compared(cli, files):
     assert (found.code, found.out.startswith("nothing to compare")) == (1, True)
 
 
-def test_budget(cli, files):
+def test_budget(cli, files, monkeypatch):
     found = cli("budget", "witness.json", "--json")
     assert (found.code, found.json["bits"], found.json["shots"]) == (0, 3, 10)
+    monkeypatch.setattr("contextuality.crosscheck.protocol.MAX_BITS", 6)
     assert cli("budget", "witness.json", "--error", "1e-5", "--window", "flat").code == 1
     for args in (
         ["witness.json", "--error", "0"],
@@ -112,7 +113,7 @@ def test_budget(cli, files):
     [
         (["torus", "witness.json"], "torus.png", b"\x89PNG"),
         (["errors", "witness.json", "--bits", "4"], "errors.svg", b"<?xml"),
-        (["wigner", "sequence.json", "--db", "5", "--token", "2"], "wigner.pdf", b"%PDF"),
+        (["wigner", "sequence.json", "--db", "5"], "wigner.pdf", b"%PDF"),
     ],
 )
 def test_plots(cli, files, args, name, start):

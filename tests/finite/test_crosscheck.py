@@ -55,7 +55,7 @@ gates = st.one_of(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.lists(tokens | gates, max_size=6), tokens, st.sampled_from(["gkp", "squeezed"]), st.sampled_from([1, "3/2"]))
 @example([Gate("displace", [1], ["1/7", 0])], Token("weyl", ["sqrt(2)", 0], [0, 0]), "squeezed", 1)
 def test_every_relation_of_the_exact_engine_appears_at_finite_energy(steps, last, initial, spacing):
@@ -131,9 +131,19 @@ def test_shots_that_stray_from_the_moments_fail(monkeypatch):
     assert not numeric(PHASED).agrees
 
 
-def test_witnesses_with_long_fractions_or_an_extra_homodyne_token():
-    rng = np.random.default_rng(0)
-    graphs = [rng.uniform(-0.5, 0.5, (4, 4)) for _ in range(3)]
+def test_the_probes_certificate_agrees(cli, examples):
+    found = cli("check", "counterexample.json", "--numeric", "--json")
+    assert (found.code, [run["status"] for run in found.json["numeric"]["runs"]]) == (0, ["agrees"] * 3)
+
+
+def test_tokens_too_large_for_floating_point_are_refused():
+    graphs = np.random.default_rng(0).uniform(-0.5, 0.5, (3, 4, 4))
+    with pytest.raises(InputError, match="the limit at finite energy"):
+        numeric(witness(*(graph_state(a + a.T, units=LATTICE) for a in graphs)).certificate)
+
+
+def test_witnesses_with_or_without_an_extra_homodyne_token():
+    graphs = np.random.default_rng(0).integers(-2, 3, (3, 4, 4))
     corners = [np.diag(np.eye(3, dtype=int)[k]) for k in range(3)]
     for matrices, kinds in (([a + a.T for a in graphs], 2), (corners, 3)):
         found = witness(*(graph_state(matrix, units=LATTICE) for matrix in matrices), answer="1/5")

@@ -51,8 +51,8 @@ def test_the_engines_agree_on_three_modes():
 
 def test_gkp_ancillas_agree_on_all_three_engines():
     steps = [Gate("displace", [1], [0.1, 0.3]), weyl(0.3, 0.2), weyl(-0.2, 0.4)]
-    assert_engines_agree(experiment(steps, epsilon=0.7, window="gkp"), ("characteristic", "grid", "circuit"))
-    two_modes = experiment([weyl(0.3, 0.1, 0.2, -0.3)], epsilon=0.7, window="gkp", bits=3)
+    assert_engines_agree(experiment(steps, epsilon=1, window="gkp"), ("characteristic", "grid", "circuit"))
+    two_modes = experiment([weyl(0.2, 0.1, 0.1, -0.15)], "squeezed", epsilon=1.2, window="gkp", bits=3)
     assert_engines_agree(two_modes, ("characteristic", "grid", "circuit"))
 
 

@@ -1,0 +1,90 @@
+"""The ledger as a whole, and the one place where evidence becomes a verdict."""
+
+import json
+import re
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from contextuality.claims import ledger as module
+from contextuality.claims.ledger import Auditor, Claim, Evidence, Step, judge, ledger
+
+HERE = Path(__file__).parent
+REGENERATE = runpy.run_path(str(HERE.parents[1] / "docs" / "regenerate.py"))
+
+
+@pytest.fixture(scope="module")
+def results():
+    return REGENERATE["run_ledger"]()
+
+
+def test_every_verdict_is_the_expected_one(results):
+    assert [x.claim.id for x in results if not x.as_expected] == [x.claim.id for x in results if x.verdict == "skipped"]
+    assert {x.claim.method for x in results if x.verdict == "skipped"} == {"experiment"}
+
+
+def test_each_claim_assumes_exactly_what_is_allowed(results):
+    found = {}
+    for result in results:
+        for text in result.assumptions:
+            found.setdefault(text, []).append(result.claim.id)
+    allowed = json.loads((HERE / "assumptions.json").read_text())
+    assert {text: sorted(ids) for text, ids in found.items()} == allowed
+
+
+def test_the_ledgers_page_is_up_to_date(results):
+    assert REGENERATE["PAGE"].read_text() == REGENERATE["render"](results), "run python docs/regenerate.py"
+
+
+def test_each_claim_is_named_by_a_test_that_breaks_claims():
+    texts = [text for file in HERE.parent.rglob("test_*.py") if re.search(r"\bsettle\(", text := file.read_text())]
+    assert [id for id in ledger() if not any(f'"{id}"' in text for text in texts)] == []
+
+
+def test_the_ledger_needs_no_torch():
+    program = "import sys; sys.modules['torch'] = None; from contextuality.cli.main import main; main()"
+    run = subprocess.run([sys.executable, "-c", program, "verify", "--json"], capture_output=True, check=True)
+    assert [claim["id"] for claim in json.loads(run.stdout)["claims"]] == list(ledger())
+
+
+def test_a_broken_premise_leaves_what_rests_on_it_open(monkeypatch, cli):
+    broken = replace(ledger()["weyl-law"], check=lambda evidence: evidence.asserts("1 = 2", False))
+    monkeypatch.setitem(module._CLAIMS, "weyl-law", broken)
+    assert Auditor().result("theorem-2").verdict == "open"
+    assert cli("verify", "theorem-2").code == 1
+
+
+def test_a_skipped_claim_fails_when_it_is_named(cli):
+    run = cli("verify", "fibre-count", "sentiment-accuracy")
+    assert (run.code, "give --data" in run.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ([], "open"),
+        ([("assertion", True)], "proved"),
+        ([("assertion", True), ("assertion", None)], "open"),
+        ([("assertion", True), ("step", False)], "open"),
+        ([("assertion", True), ("gap", None)], "open"),
+        ([("assertion", False), ("step", True)], "refuted"),
+        ([("counterexample", True), ("repair", True)], "refuted"),
+        ([("counterexample", True), ("repair", False)], "open"),
+        ([("counterexample", None)], "open"),
+        ([("note", None)], "not-checkable"),
+    ],
+)
+def test_evidence_becomes_a_verdict(steps, verdict):
+    claim = Claim("id", "", "", "", "", "proved", "exact", print)
+    evidence = [Step(role, "", holds) for role, holds in steps]
+    assert judge(claim, evidence).verdict == verdict
+    assert judge(replace(claim, general=False), evidence).verdict == verdict.replace("proved", "checked")
+
+
+def test_only_a_bool_is_evidence():
+    with pytest.raises(TypeError):
+        Evidence("exact").asserts("a residual", 0.3)
