@@ -1,7 +1,10 @@
 """The exact simulator beside Stim: `python benchmarks/simulator.py [SECTION...]`."""
 
+import itertools
 import random
+import subprocess
 import sys
+import tempfile
 import tracemalloc
 from fractions import Fraction
 
@@ -11,7 +14,7 @@ from timing import seconds
 import numpy as np
 import stim
 
-from contextuality import Sequence, Simulator, Token, compile_sequence, score, simulate
+from contextuality import Sequence, Simulator, Token, check, compile_sequence, decide, operator, score
 
 
 def products(count, modes, d):
@@ -98,19 +101,21 @@ def dense(modes, bits, initial, kinds):
 
 
 def report_score(name, sequence):
-    outcomes = simulate(sequence, seed=0).to_strings()
+    compiled = compile_sequence(sequence)
+    outcomes = compiled.sample(seed=0).to_strings()
     time = seconds(lambda: score(sequence, outcomes), repeats=1)
-    numbers = [x for relation in compile_sequence(sequence).relations for x in relation.coefficients.values()]
+    numbers = [x for relation in compiled.relations for x in relation.coefficients.values()]
     bits = max((max(abs(x.numerator), x.denominator).bit_length() for x in numbers), default=0)
     print(f"{name:42}{sequence.initial:9}{sequence.modes:3} modes {time:7.2f} s   {bits:7,} bits in a relation")
 
 
 def rationals():
     """The time to compile n + 2 tokens with 48-bit entries and score one shot."""
-    for initial, sizes in (("squeezed", [26]), ("gkp", [4, 8, 16, 26])):
+    for initial, sizes in (("squeezed", [26]), ("gkp", [4, 8, 26])):
         for n in sizes:
             report_score("graph state, denominator 2^48", graph_task(n, 48, initial, common=True))
-            report_score("graph state, unrelated denominators", graph_task(n, 48, initial, common=False))
+            if initial == "squeezed" or n <= 8:  # beyond that it takes minutes
+                report_score("graph state, unrelated denominators", graph_task(n, 48, initial, common=False))
             report_score("dense homodyne tokens, 2 Weyl", dense(n, 48, initial, ["homodyne"] * n + ["weyl"] * 2))
             report_score("dense Weyl tokens", dense(n, 48, initial, ["weyl"] * (n + 2)))
 
@@ -135,7 +140,41 @@ def shots(modes=8, length=100, count=100_000):
         print(f"{name}: " + ", ".join(f"{total / seconds(job):.1e}/s {verb}" for verb, job in jobs.items()))
 
 
+GENERATE = """
+import resource, sys, time
+from contextuality import generate, write_dataset
+family, count, path = sys.argv[1:]
+next(generate(family, modes=8, count=1))
+start = time.process_time()
+write_dataset(generate(family, modes=8, count=int(count), seed=0), path)
+print(int(count) / (time.process_time() - start), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+
+
+def data():
+    """Making and writing sequences at n = 8, k = 2, each in a process of its own so that its peak memory shows."""
+    jobs = [(family, 100_000, "npz") for family in ("graph", "k", "triples", "qubit", "qudit")]
+    for family, count, suffix in (*jobs, ("graph", 1_000_000, "npz"), ("graph", 100_000, "jsonl")):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-c", GENERATE, family, str(count), f"{folder}/data.{suffix}"]
+            rate, peak = map(float, subprocess.check_output(command).split())
+        print(f"{family:8}{count:10,} to .{suffix:6}{rate:9,.0f} sequences a second {peak:5.0f} MB")
+
+
+def lines():
+    """`decide` on the 315 commuting triples of three-qubit Pauli operators whose product is ±1."""
+    strings = [stim.PauliString(letters) for letters in map("".join, itertools.product("IXYZ", repeat=3))][1:]
+    pairs = (pair for pair in itertools.combinations(strings, 2) if pair[0].commutes(pair[1]))
+    triples = sorted({tuple(sorted(str(string)[1:] for string in (a, b, a * b))) for a, b in pairs})
+    named = {name: operator(name) for name in set(itertools.chain(*triples))}
+    for name, given in (("lines", [[named[x] for x in line] for line in triples]), ("operators", [*named.values()])):
+        found = decide(given, dimension=2)
+        assert check(found.certificate)
+        time = seconds(lambda given=given: decide(given, dimension=2))
+        print(f"{len(given)} {name}: {time:.2f} s, to a contradiction of {len(found.contexts)} contexts")
+
+
 if __name__ == "__main__":
-    for section in (paulis, flat, rationals, shots):
+    for section in (paulis, flat, rationals, shots, data, lines):
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             section()

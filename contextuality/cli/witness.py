@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from contextuality.checker import check
 from contextuality.cli.common import Certificate, Hbar, Json, Snap, UnitsName, emit, warn
 from contextuality.errors import InputError, located
 from contextuality.files import write_json, write_text
@@ -57,11 +58,16 @@ def _phases(option: str, text: str | None) -> list[Any] | None:
 
 
 def _saved(certificate: dict[str, Any] | None, output: Path | None) -> dict[str, Any]:
-    if output and certificate:
+    """Writes the certificate if it is asked for and the checker accepts it."""
+    if output and certificate and (verdict := check(certificate)):
         write_json(output, certificate)
-    elif output:
-        warn(f"there is no certificate, so {output} was not written")
-    return {"certificate": str(output) if output and certificate else None}
+        return {"certificate": str(output)}
+    if output:
+        cause = (
+            f"the checker refuses it: {verdict.reason}" if certificate else "a certificate cannot hold these numbers"
+        )
+        warn(f"{output} was not written, because {cause}")
+    return {"certificate": None}
 
 
 @app.command(epilog="Example: contextuality decide table-1.txt --expect contextual -o contradiction.json")

@@ -48,7 +48,8 @@ def write_dataset(batches: Iterable[Batch], path: StrPath) -> None:
     (10, 6, 8)
     """
     if not _is_npz(path):
-        write_records((record for batch in batches for record in _records(batch)), path)
+        with atomic(path) as draft, draft.open("w", encoding="utf-8") as file:
+            file.writelines(line for batch in batches for line in _lines(batch))
         return
     with atomic(path) as draft, ExitStack() as stack:
         spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=draft.parent)) for name in _ARRAYS}
@@ -103,29 +104,32 @@ def record_of(sequence: Sequence, seed: int) -> dict[str, Any]:
 
 
 def _fractions(values: NDArray[Any], denominators: NDArray[Any]) -> Any:
-    """The array as nested lists of strings. Each distinct fraction is printed once."""
+    """The array as strings. Each distinct fraction is printed once."""
     bottoms = np.broadcast_to(denominators.reshape(-1, *[1] * (values.ndim - 1)), values.shape).ravel()
-    _, first, index = np.unique(values.ravel(), return_index=True, return_inverse=True)
-    tops = np.rint(values.ravel()[first] * bottoms[first]).astype(np.int64)
-    common = np.gcd(tops, bottoms[first])
-    pairs = zip((tops // common).tolist(), (bottoms[first] // common).tolist(), strict=True)
-    return np.array([str(a) if b == 1 else f"{a}/{b}" for a, b in pairs], object)[index].reshape(values.shape).tolist()
+    distinct, index = np.unique(values.ravel(), return_inverse=True)
+    bottom = np.zeros(len(distinct), np.int64)
+    bottom[index] = bottoms  # any sequence that has the value gives a denominator for it
+    top = np.rint(distinct * bottom).astype(np.int64)
+    common = np.gcd(top, bottom)
+    pairs = zip((top // common).tolist(), (bottom // common).tolist(), strict=True)
+    return np.array([str(a) if b == 1 else f"{a}/{b}" for a, b in pairs], object)[index].reshape(values.shape)
 
 
-def _records(batch: Batch) -> Iterator[dict[str, Any]]:
+def _lines(batch: Batch) -> Iterator[str]:
+    """Fills in one template, which is several times quicker than encoding each record."""
     if not batch.denominators.all():
         raise InputError("these sequences' fractions were too long for floats, so they cannot be written exactly")
     n, kinds = batch.tokens.shape[2] // 2, ["weyl" if weyl else "homodyne" for weyl in batch.weyl]
     header = {"format": sequence_module.FORMAT, "modes": n, "units": "lattice", "initial": batch.initial}
-    columns = [
-        _fractions(x, batch.denominators) for x in (batch.tokens, batch.outcomes, batch.relations, batch.offsets)
-    ]
-    flags = batch.forced.tolist(), np.asarray(batch.relations.any(axis=2)).tolist()
-    for tokens, outcomes, relations, offsets, forced, used in zip(*columns, *flags, strict=True):
-        steps = [{"kind": kind, "q": v[:n], "p": v[n:]} for kind, v in zip(kinds, tokens, strict=True)]
-        kept = itertools.compress(zip(relations, offsets, strict=True), used)
-        rows = [{"coefficients": coefficients, "offset": offset} for coefficients, offset in kept]
-        yield {"sequence": header | {"tokens": steps}, "outcomes": outcomes, "forced": forced, "relations": rows}
+    steps, blanks = [{"kind": kind, "q": ["%s"] * n, "p": ["%s"] * n} for kind in kinds], ["%s"] * len(kinds)
+    start = json.dumps({"format": FORMAT, "sequence": header | {"tokens": steps}, "outcomes": blanks})[:-1]
+    relation = json.dumps({"coefficients": blanks, "offset": "%s"})
+    own = _fractions(np.hstack([batch.tokens.reshape(len(batch), -1), batch.outcomes]), batch.denominators)
+    rows = _fractions(np.dstack([batch.relations, batch.offsets]), batch.denominators)
+    flags = np.where(batch.forced, "true", "false").tolist(), np.asarray(batch.relations.any(axis=2)).tolist()
+    for numbers, relations, forced, used in zip(own.tolist(), rows.tolist(), *flags, strict=True):
+        kept = ", ".join(relation % tuple(row) for row in itertools.compress(relations, used))
+        yield f'{start % tuple(numbers)}, "forced": [{", ".join(forced)}], "relations": [{kept}]}}\n'
 
 
 def read_dataset(path: StrPath) -> Iterator[Batch]:

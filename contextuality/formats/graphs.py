@@ -18,7 +18,7 @@ from contextuality.scalars import Scalar, exact
 EDGE_LISTS = (".edges", ".edgelist", ".el")
 MAX_NODES = 256
 _SOURCE_TARGET = ("source", "target")
-_SOURCES = ("source", "from", "u", "i", "src", "node1")
+_ENDS = (_SOURCE_TARGET, ("from", "to"), ("u", "v"), ("i", "j"), ("src", "dst"), ("node1", "node2"))
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ def read_graph(path: StrPath, snap: float | None = None) -> Graph:
             return _from_graphml(text)
         if not (rows := tables.split_rows(text)):
             raise InputError("the file has no numbers in it")
-        headers = [k for k, row in enumerate(rows) if row.cells[0].lower() in _SOURCES and len(row.cells) in (2, 3)]
-        if headers and is_label(rows[headers[0]].cells[1]):
-            return _from_edges(map(_edge, rows[headers[0] + 1 :]))
+        for k, row in enumerate(rows):
+            if columns := _edge_columns(row):
+                return _from_edges(_edge(_picked(edge, columns)) for edge in rows[k + 1 :])
         if tables.suffix(path) in EDGE_LISTS:
             return _from_edges(map(_edge, rows))
         return _from_table(rows)
@@ -142,6 +142,8 @@ def _are_labels(head: list[str], names: list[str], side: list[str]) -> bool:
     """Whether the top row and left column are labels, as opposed to a symbolic matrix's own first row and column."""
     if len(names) != len(side) or not (set(names) == set(side) or (counts(side) and all(map(is_label, names)))):
         return False
+    if not all(name.isdigit() or not is_number(name) for name in names):
+        return False
     if len(head) == len(names) or not head[0] or names != side:
         return True
     if head[0].lower() in ("node", "nodes", "mode", "index", "label", "name", "id", "unnamed: 0"):
@@ -151,6 +153,25 @@ def _are_labels(head: list[str], names: list[str], side: list[str]) -> bool:
     return False
 
 
+def _edge_columns(header: Row) -> list[int]:
+    """Where an edge list has its two nodes and its weight, if this row is the header of one."""
+    names = [cell.lower() for cell in header.cells]
+    for ends in _ENDS:
+        short = len(ends[0]) == 1  # u, v, i and j could be a matrix's labels or symbols
+        if set(ends) <= set(names) and (not short or (names[0] == ends[0] and set(names[2:]) <= {"weight"})):
+            others = [name for name in names if name not in ends]
+            if len(others) > 1 and "weight" not in others:
+                raise InputError(f"line {header.line}: the edges have {', '.join(others)} but no `weight`; rename one")
+            return [*map(names.index, [*ends, *(["weight"] if "weight" in others else others)])]
+    return []
+
+
+def _picked(row: Row, columns: list[int]) -> Row:
+    if len(columns) == 2 < len(row.cells):
+        raise InputError(f"line {row.line} has more entries than the header; name the weight there")
+    return Row(row.line, [row.cells[k] if k < len(row.cells) else "" for k in columns])
+
+
 def _edge(row: Row) -> tuple[str, str, object]:
     cells = row.cells
     if len(cells) > 2 and cells[2].startswith("{"):  # networkx.write_edgelist's {} or {'weight': 2}
@@ -158,7 +179,7 @@ def _edge(row: Row) -> tuple[str, str, object]:
         if data and not data.startswith("'weight':"):
             raise InputError(f"line {row.line}: an edge's only attribute may be its weight")
         cells = cells[:2] + [data.removeprefix("'weight':").strip(" '")] * bool(data)
-    if len(cells) not in (2, 3):
+    if len(cells) not in (2, 3) or not all(cells[:2]):
         raise InputError(f"line {row.line}: expected two nodes and an optional weight; start a title with #")
     with located(f"line {row.line}"):
         return cells[0], cells[1], exact(cells[2] if cells[2:] else 1)

@@ -75,4 +75,5 @@ def snapped(text: str, path: StrPath, tolerance: float | None) -> str:
     found = {decimal: guess for decimal in decimals if (guess := nearest_simple(decimal, tolerance))}
     for guess in found.values():
         note(f"{path}: read {guess.decimal} as {guess.value}, which is {guess.distance:.1e} away")
-    return _DECIMAL.sub(lambda match: f"({found[match[0]].value})" if match[0] in found else match[0], text)
+    texts = {decimal: str(g.value) if g.value.is_Integer else f"({g.value})" for decimal, g in found.items()}
+    return _DECIMAL.sub(lambda match: texts.get(match[0], match[0]), text)

@@ -59,6 +59,8 @@ def split_rows(text: str) -> list[Row]:
             r"[-|: ]{3,}", line
         ):
             rows.append(Row(number, cells))
+        if bracketed := [cell for cell in cells if re.fullmatch(r"\([0-9.,]+\)", cell)]:
+            raise InputError(f"line {number}: a spreadsheet writes {bracketed[0]} for a negative number; use a sign")
     used = [
         k for k in range(max((len(row.cells) for row in rows), default=0)) if any(any(r.cells[k : k + 1]) for r in rows)
     ]

@@ -25,14 +25,17 @@ def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: i
             if from_group[b, t]:
                 token[:] = 0
                 for i in range(size):
-                    token[i:] += draws[b, t, i] * rows[i, i:size]
+                    for k in range(i, size):
+                        token[k] += draws[b, t, i] * rows[i, k]
             tokens[b, t] = token % d
             form = forms[b, t]
             form[:] = absorb(rows, tokens[b, t], 0, t + 1, d)
             for s in range(t - 1, -1, -1):  # the smallest coefficients that the earlier relations allow
                 earlier = forms[b, s]
-                form -= (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1]) * earlier
-                form[: s + 1] %= m
+                if times := (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1]):
+                    form[s + 1] -= times * earlier[s + 1]
+                    for k in range(s + 1):
+                        form[k] = (form[k] - times * earlier[k]) % m
             total = (form[0] + (form[1 : t + 1] * outcomes[b, :t]).sum()) % m
             times = form[t + 1]
             outcomes[b, t] = (-total % m + choices[b, t] % times * m) // times

@@ -4,13 +4,23 @@ The gap is the distance from an integer of t·linear + t²·quadratic/2.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import sympy
 
+from contextuality.algebra.graphs import GraphState
 from contextuality.algebra.truth import normal, turns_from_integer
+from contextuality.errors import InputError
 
 WIDE = sympy.Rational(1, 3)
+MAX_WEIGHT_DIGITS = 100
+
+
+def check_weights(states: Iterable[GraphState]) -> None:
+    """Scaling takes square roots, for which SymPy factorises."""
+    numbers = {x for state in states for weight in state.adjacency.values() for x in weight.atoms(sympy.Rational)}
+    if any(max(abs(x.p), x.q) >= 10**MAX_WEIGHT_DIGITS for x in numbers):
+        raise InputError(f"a weight has more than the limit of {MAX_WEIGHT_DIGITS} digits; round it")
 
 
 def gap(t: sympy.Expr, linear: sympy.Expr, quadratic: sympy.Expr) -> sympy.Expr:

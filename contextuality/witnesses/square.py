@@ -147,6 +147,7 @@ def square(
     a, b = graph_state(first, first_phases, units=units), graph_state(second, second_phases, units=units)
     if a.modes != b.modes:
         raise InputError(f"the graphs have {a.modes} and {b.modes} modes; give both the same number")
+    scaling.check_weights((a, b))
     difference = (a.adjacency - b.adjacency).applyfunc(normal)
     if all(map(is_zero, difference)):
         raise EqualStates("the graphs are equal, so there is no square")

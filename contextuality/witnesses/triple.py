@@ -68,29 +68,38 @@ def witness(first: GraphState, second: GraphState, third: GraphState, *, answer:
     states = (first, second, third)
     if len({state.modes for state in states}) > 1 or any(state.adjacency.free_symbols for state in states):
         raise InputError("the three states need the same number of modes, and weights without symbols")
+    scaling.check_weights(states)
     for (i, a), (j, b) in itertools.combinations(enumerate(states, 1), 2):
         if all(map(is_zero, a.adjacency - b.adjacency)):
             raise InputError(f"states {i} and {j} have the same graph; the lemma needs three distinct ones")
+    rational = all(x.is_Rational for state in states for x in (*state.adjacency.values(), *state.outcomes))
     fallback = None
     for us in itertools.chain(*(itertools.islice(found(states), _TRIED) for found in (_summing_to_zero, _parallel))):
         h = -sum((state.adjacency * u for state, u in zip(states, us, strict=True)), sympy.zeros(first.modes, 1))
         h = h.applyfunc(normal)
-        linear = sum(u.dot(state.outcomes) for state, u in zip(states, us, strict=True)) - int(any(h)) * symbolic(
-            answer
-        )
+        linear = sum(u.dot(state.outcomes) for state, u in zip(states, us, strict=True))
+        linear -= symbolic(answer) if any(h) else 0
         quadratic = normal(us[0].dot((second.adjacency - first.adjacency) * us[1]))
         if is_zero(quadratic):
             continue
-        root = 1 / sympy.sqrt(abs(quadratic))
-        for t in [*([scaling.rational_scale(quadratic)] if quadratic.is_Rational else []), root, root * sympy.sqrt(2)]:
+        for t in _scales(quadratic):
+            if fallback and not t.is_Rational:
+                break
             found = _built(states, us, h, scaling.widest(t, linear, quadratic), answer, linear, quadratic)
             if found.gap != 0:
-                if all(run.is_rational for run in found.runs):
+                if not rational or all(run.is_rational for run in found.runs):
                     return found
                 fallback = fallback or found
                 break
     assert fallback, "the three-state lemma rules this out"
     return fallback
+
+
+def _scales(quadratic: sympy.Expr) -> Iterator[sympy.Expr]:
+    """Values of t that make t²·quadratic an integer. The last two cannot both leave the gap at 0."""
+    if quadratic.is_Rational:
+        yield scaling.rational_scale(quadratic)
+    yield from (sympy.sqrt(j) / sympy.sqrt(abs(quadratic)) for j in (1, 2))
 
 
 def _built(

@@ -45,6 +45,7 @@ SAVED = {
     "a python list": (".txt", "[[0, 1.5, -2], [1.5, 0, 0], [-2, 0, 1]]"),
     "json": (".json", '[[0, 1.5, -2], ["3/2", 0, 0], [-2, 0, 1]]'),
     "edges": (".edges", "# u v w\nc a -2\nc c\nb a 3/2\n"),
+    "edges from gephi": (".csv", "Id,Weight,Source,Target,Type\n0,-2,a,c,x\n1,1,c,c,x\n2,1.5,a,b,x\n"),
     "edges with a header": (".csv", "Source,Target,Weight\n10,1,-2\n10,10,1\n1,2,1.5\n2,1,1.5\n"),
 }
 
@@ -129,6 +130,11 @@ def test_rounded_values_in_an_array(tmp_path):
         (".csv", ROWS.encode("utf-16"), "UTF-8"),
         (".csv", ",a,a\na,0,1\na,1,0\n", "distinct labels"),
         (".csv", "0," * 300, "limit of 256"),
+        (".csv", ",1.5,-2\n1.5,0,0\n-2,0,1\n", "empty"),
+        (".csv", "0,(2)\n(2),0\n", "negative number"),
+        (".csv", "source,target,weight\na,b,\n", "line 2: an entry is empty"),
+        (".csv", "source,target,weight\na,b,1\nTotal,,1\n", "line 3: expected two nodes"),
+        (".csv", "source,target,cost,id\na,b,1,2\n", "no `weight`"),
         (".edges", "a b 1\nb a 2\n", "two weights"),
         (".edges", "a b {'colour': 2}\n", "only attribute"),
         (".edges", "a\n", "two nodes"),

@@ -96,7 +96,9 @@ def test_jupyter_gets_nine_entries_or_plain_text():
     assert square([[1]], [[0]])._repr_latex_() is None
 
 
-@pytest.mark.parametrize(("second", "message"), [(EDGE, "equal"), (sympy.zeros(3), "2 and 3 modes")])
+@pytest.mark.parametrize(
+    ("second", "message"), [(EDGE, "equal"), (sympy.zeros(3), "2 and 3"), (sympy.eye(2) / 7**999, "limit")]
+)
 def test_bad_pairs(second, message):
     with pytest.raises(InputError, match=message):
         square(EDGE, second)
