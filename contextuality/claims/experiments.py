@@ -23,7 +23,10 @@ from contextuality.models.emulator import PRESETS, Noise
 from contextuality.models.sizes import contextual_latent
 
 _GROUP = "Experiments"
-TRANSLATION_EPOCHS = 8
+TRANSLATION_EPOCHS = 2
+# From the paper's N(0, 1) word vectors a baseline needs many times these epochs, and one that is stopped early would
+# flatter the QRNNs. So the baselines start from the QRNNs' small vectors.
+BASELINES = {"embedding": "xavier", "epochs": 6}
 QUANTUM = ("qrnn", "qrnn-discard")
 # Test loss by n, read from the pixels of a copy of Anschuetz et al.'s Fig. 9, to about 0.02.
 FIGURE_9 = {
@@ -122,7 +125,8 @@ def _seeds(evidence: Evidence, count: int) -> range:
     "The two quantum RNNs classify Rotten Tomatoes as well as reported, and compete with an RNN, a GRU and an LSTM.",
     source="Xu et al., Tables 1 and 2",
     group=_GROUP,
-    scope="five seeds of each QRNN and three of each baseline, of the paper's 100; to two standard errors",
+    scope="five seeds of each QRNN, of the paper's 100; three of each baseline, started from the QRNNs' word vectors; "
+    "to two standard errors",
     expected="checked",
     method="experiment",
     general=False,
@@ -139,7 +143,7 @@ def sentiment_accuracy(
         from contextuality.models.sentiment import changed_by_reversal
 
         rows = bench.run(QUANTUM, seeds=_seeds(evidence, seeds[0]), **choices)
-        rows += bench.run(baselines, seeds=_seeds(evidence, seeds[1]), **choices)
+        rows += bench.run(baselines, seeds=_seeds(evidence, seeds[1]), **BASELINES | choices)
         changes = [f"{model} {changed_by_reversal(bench.best(rows, model)[1], bench.corpus)}" for model in reported]
     means, errors = {}, {}
     for model, (_, paper, _) in reported.items():
@@ -147,12 +151,17 @@ def sentiment_accuracy(
         scores = [100 * run["test_accuracy"] for run in runs]
         means[model], errors[model] = statistics.mean(scores), 100 * statistics.mean(r["standard_error"] for r in runs)
         text = f"{model}: mean {means[model]:.1f} ± {errors[model]:.1f}%, from {min(scores):.1f} to {max(scores):.1f}"
-        evidence.step(f"{text}; the paper's mean is {paper}", means[model] + 2 * errors[model] >= paper)
-    best = max(baselines, key=means.__getitem__)
+        if model in QUANTUM:
+            evidence.step(f"{text}; the paper's mean is {paper}", means[model] + 2 * errors[model] >= paper)
+        else:
+            evidence.note(f"{text}; the paper's mean, from other word vectors and more epochs, is {paper}")
+    # The paper's own baselines count too, so that weak ones here cannot make the claim easy.
+    rivals = {model: means[model] for model in baselines} | {f"the paper's {m}": reported[m][1] for m in baselines}
+    best = max(rivals, key=rivals.__getitem__)
     for model in QUANTUM:
         evidence.step(
-            f"{model} is {means[model] - means[best]:+.1f} points from the best baseline, {best}",
-            means[model] + 2 * errors[model] >= means[best],
+            f"{model} is {means[model] - rivals[best]:+.1f} points from the best baseline, {best}",
+            means[model] + 2 * errors[model] >= rivals[best],
         )
     evidence.note(f"test answers that change when the words are read backwards: {', '.join(changes)}")
 

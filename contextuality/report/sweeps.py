@@ -52,7 +52,8 @@ def _causes(rows: Rows) -> Figure:
     keys = [Line2D([], [], color=c, marker=m, linestyle="", label=cause) for cause, (c, m) in _CAUSES.items()]
     keys += [Line2D([], [], color="black", linewidth=1, linestyle=style, label=name) for name, _, style in _BOUNDS]
     figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False)
-    figure.suptitle("What the probe found in trained models (seeds side by side)")
+    several = len({row.get("seed") for row in rows}) > 1
+    figure.suptitle("What the probe found in trained models" + " (seeds side by side)" * several)
     return figure
 
 

@@ -97,7 +97,8 @@ def test_translation_ranking_follows_the_measured_losses(options):
 def test_sentiment_and_emulator_verdicts_follow_the_measured_accuracies(options):
     quick = {"epochs": 2, "batch_size": 16, "learning_rate": 0.02}
     assert settle("sentiment-accuracy", options, seeds=(1, 1), **quick).verdict == "checked"
-    boastful = TABLE_2 | {"qrnn": (0, 101, 101)}
-    assert settle("sentiment-accuracy", options, reported=boastful, seeds=(1, 1), **quick).verdict == "open"
+    for model in ("qrnn", "lstm"):
+        boastful = TABLE_2 | {model: (0, 101, 101)}
+        assert settle("sentiment-accuracy", options, reported=boastful, seeds=(1, 1), **quick).verdict == "open"
     assert settle("emulator-accuracy", options, seeds=1, **quick).verdict == "checked"
     assert settle("emulator-accuracy", options, noise=Noise(two_qubit=0.5), seeds=1, **quick).verdict == "open"
