@@ -1,7 +1,6 @@
 """Encoder-decoders read the ending before they answer, so the three states and the ending are solved for together."""
 
 import numpy as np
-import scipy.optimize
 
 from contextuality.probing.collisions import STARTS
 from contextuality.probing.endings import Ending, weyl_endings
@@ -10,7 +9,7 @@ from contextuality.probing.fibres import Tangent
 from contextuality.probing.findings import Cause, Counterexample, Hunt
 from contextuality.probing.model import EPSILON, Floats
 
-_MAX_EVALUATIONS = 150
+_MAX_STEPS = 40
 _SUMS = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, -1.0]])  # l_0, l_1 and l_2, from l_0 and l_1
 
 
@@ -24,6 +23,10 @@ class _Equations:
 
     def split(self, x: Floats) -> tuple[Floats, Floats]:
         return x[: self.cut].reshape(3, -1), x[self.cut :].reshape(2, -1)
+
+    def scale(self, x: Floats) -> Floats:
+        """How far each unknown may sensibly move. An entry whose reciprocal is read must keep away from 0."""
+        return np.where((np.arange(len(x)) >= self.cut) & self.model.reciprocal, np.abs(x) / 4, 1)
 
     def _latent(self, y: Floats) -> Floats:
         return self.model.latent(self._tokens(y), self.weyl)
@@ -72,11 +75,30 @@ def collide(hunt: Hunt, cause: Cause, attempt: int) -> Counterexample | None:
     tangent = Tangent.at(LatentMap(hunt.model, family, start.tokens(hunt.modes)), base)
     if cause == "collision" and not (tangent.has_kernel or len(equations(guess)) < len(guess)):
         return None
-    solved = scipy.optimize.least_squares(
-        equations, guess, equations.jacobian, ftol=1e-4, xtol=1e-15, gtol=None, max_nfev=_MAX_EVALUATIONS
-    )
-    if np.abs(solved.fun).max() > 100 * hunt.closeness(cause):
+    if (solution := _solve(equations, guess, hunt.closeness(cause))) is None:
         return None
-    points, tokens = equations.split(solved.x)
+    points, tokens = equations.split(solution)
     ending = Ending(np.array([*map(family.matrix, points)]), _SUMS @ tokens[:, hunt.modes :], start.j)
     return hunt.confirm(ending.runs(hunt.modes), cause, shared=2, rank=tangent.rank)
+
+
+def _solve(equations: _Equations, x: Floats, tolerance: float) -> Floats | None:
+    """Shortest Newton steps, damped by Deuflhard's test: the next correction must be shorter than this one.
+
+    SciPy's solvers watch the residual instead, and crawl when the latent's directions differ greatly in scale.
+    """
+    residual = equations(x)
+    for _ in range(_MAX_STEPS):
+        if np.abs(residual).max() <= tolerance:
+            return x
+        scale = equations.scale(x)
+        inverse = np.linalg.pinv(equations.jacobian(x) * scale, rcond=tolerance)
+        step = -inverse @ residual
+        for damping in min(1, 1 / np.abs(step).max()) * 0.5 ** np.arange(8):
+            residual = equations(moved := x + damping * scale * step)
+            if np.linalg.norm(inverse @ residual) < np.linalg.norm(step) or np.abs(residual).max() <= tolerance:
+                break
+        else:
+            return None
+        x = moved
+    return None
