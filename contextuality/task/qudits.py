@@ -32,7 +32,8 @@ def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: i
             form[:] = absorb(rows, tokens[b, t], 0, t + 1, d)
             for s in range(t - 1, -1, -1):  # the smallest coefficients that the earlier relations allow
                 earlier = forms[b, s]
-                if times := (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1]):
+                times = (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1])
+                if times:
                     form[s + 1] -= times * earlier[s + 1]
                     for k in range(s + 1):
                         form[k] = (form[k] - times * earlier[k]) % m
