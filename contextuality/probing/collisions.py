@@ -43,9 +43,9 @@ def _triple(hunt: Hunt, family: Graphs, cause: Cause, attempt: int) -> tuple[Flo
         if (reach := reach / 4) < _NEAREST[cause]:
             return None
     path = [*reversed(walker.walk(tangent, -direction, reach)), base, *walker.walk(tangent, direction, reach)]
-    if len(path) == 2:  # the fibre ends on one side, and the other was one step
-        path.insert(1, walker.correct(np.mean(path, axis=0), tangent, reach))  # type: ignore[arg-type]
-    if len(path) < 3 or path[1] is None:
+    if len(path) == 2 and (between := walker.correct(np.mean(path, axis=0), tangent, reach)) is not None:
+        path.insert(1, between)  # the fibre ends on one side, and the other was one step
+    if len(path) < 3:
         return None
     middle = max(path[1:-1], key=lambda point: _apart(path[0], point, path[-1]))
     if _apart(path[0], middle, path[-1]) < _NEAREST[cause]:
@@ -73,7 +73,7 @@ def _finish(hunt: Hunt, endings: Iterable[Ending], cause: Cause, rank: int) -> C
             best, widest = ending, gap
         if widest >= _WIDE:
             break
-    return best and hunt.confirm(best.runs(hunt.modes), cause, shared=2, rank=rank)
+    return hunt.confirm(best.runs(hunt.modes), cause, shared=2, rank=rank) if best else None
 
 
 def _answers(hunt: Hunt, ending: Ending) -> Floats:

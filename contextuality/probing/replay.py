@@ -91,7 +91,7 @@ def _inputs(sequence: Any, model: Model) -> tuple[Floats, Flags]:
     except (checker.Rejected, OverflowError):
         raise InputError("a model can be run only on tokens that are fractions within the range of floats") from None
     weyl = np.array([token["kind"] == "weyl" for token in sequence["tokens"]])
-    if sequence["modes"] != model.network.modes and model.network.modes is not None:
+    if model.network.modes not in (None, sequence["modes"]):
         raise InputError(f"the certificate has {sequence['modes']} modes, and the model {model.network.modes}")
     if not model.network.flagged and (weyl != (np.arange(len(weyl)) >= sequence["modes"])).any():
         raise InputError("this model is not told a token's kind, so a run must be n homodyne tokens and then Weyl ones")

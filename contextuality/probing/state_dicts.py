@@ -90,20 +90,17 @@ def _kind(parts: Parts, nonlinearity: str | None) -> str:
         weight.ndim != 1 + name.startswith("weight") or not weight.numel() for name, weight in parts.items()
     ):
         raise InputError(f"a recurrent layer needs the matrices weight_ih and weight_hh; {_WAY_ROUND}")
-    kind = {1: nonlinearity, 3: "gru", 4: "lstm"}.get(_gates(parts), "")  # type: ignore[call-overload]
+    by_gates: dict[float, str | None] = {1: nonlinearity, 3: "gru", 4: "lstm"}
+    kind = by_gates.get(len(parts["weight_hh"]) / _hidden(parts), "")
     if kind is None:
         raise InputError("a state dict does not record a plain RNN's nonlinearity; pass --nonlinearity tanh or relu")
     if not kind:
         raise InputError(f"weight_hh has the shape {tuple(parts['weight_hh'].shape)}, unlike torch's; {_WAY_ROUND}")
-    return str(kind)
+    return kind
 
 
 def _hidden(parts: Parts) -> int:
     return parts.get("weight_hr", parts["weight_hh"]).shape[1]
-
-
-def _gates(parts: Parts) -> float:
-    return len(parts["weight_hh"]) / _hidden(parts)
 
 
 def _module(kind: str, parts: Parts) -> nn.Module:

@@ -60,9 +60,9 @@ def mislead(hunt: Hunt, cause: Cause, attempt: int) -> Counterexample | None:
             scale *= 1.1 if hunt.model.reciprocal else 0.9
             continue
         outputs = hunt.model.outputs(tried.tokens, weyl)
-        total = tried.coefficients @ outputs + tried.offset
+        total = float(tried.coefficients @ outputs) + tried.offset
         if (residual := abs(total - round(total)) - rounding(hunt.model, tried.coefficients, outputs)) > largest:
             best, centre, paired, largest = tried, x, pair, residual
         if largest >= _ENOUGH:
             break
-    return best and hunt.confirm([best.run()], cause)
+    return hunt.confirm([best.run()], cause) if best else None

@@ -1,0 +1,24 @@
+from .algebra.graphs import graph_state
+from .algebra.weyl import W, Weyl, X, Z
+from .checker import check
+from .claims.audit import verify
+from .errors import InputError
+from .formats.datasets import read_dataset, write_dataset
+from .formats.notation import operator
+from .formats.sequences import read_sequence, write_sequence
+from .ideal.compiled import compile_sequence, score, simulate
+from .ideal.simulator import Simulator
+from .models.checkpoints import load_checkpoint
+from .models.training import train
+from .probing.adapters import load_model
+from .probing.explorer import fibre
+from .probing.replay import replay
+from .probing.search import probe
+from .sequence import Gate, Sequence, Token, Units
+from .sweeps.grid import sweep
+from .task.families import generate
+from .witnesses.decide import decide
+from .witnesses.square import square
+from .witnesses.triple import witness
+
+__all__ = ['Gate', 'InputError', 'Sequence', 'Simulator', 'Token', 'Units', 'W', 'Weyl', 'X', 'Z', 'check', 'compile_sequence', 'decide', 'fibre', 'generate', 'graph_state', 'load_checkpoint', 'load_model', 'operator', 'probe', 'read_dataset', 'read_sequence', 'replay', 'score', 'simulate', 'square', 'sweep', 'train', 'verify', 'witness', 'write_dataset', 'write_sequence']
