@@ -21,4 +21,37 @@ from .witnesses.decide import decide
 from .witnesses.square import square
 from .witnesses.triple import witness
 
-__all__ = ['Gate', 'InputError', 'Sequence', 'Simulator', 'Token', 'Units', 'W', 'Weyl', 'X', 'Z', 'check', 'compile_sequence', 'decide', 'fibre', 'generate', 'graph_state', 'load_checkpoint', 'load_model', 'operator', 'probe', 'read_dataset', 'read_sequence', 'replay', 'score', 'simulate', 'square', 'sweep', 'train', 'verify', 'witness', 'write_dataset', 'write_sequence']
+__all__ = [
+    "Gate",
+    "InputError",
+    "Sequence",
+    "Simulator",
+    "Token",
+    "Units",
+    "W",
+    "Weyl",
+    "X",
+    "Z",
+    "check",
+    "compile_sequence",
+    "decide",
+    "fibre",
+    "generate",
+    "graph_state",
+    "load_checkpoint",
+    "load_model",
+    "operator",
+    "probe",
+    "read_dataset",
+    "read_sequence",
+    "replay",
+    "score",
+    "simulate",
+    "square",
+    "sweep",
+    "train",
+    "verify",
+    "witness",
+    "write_dataset",
+    "write_sequence",
+]

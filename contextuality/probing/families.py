@@ -58,7 +58,7 @@ class FamilyK(Graphs):
         """At B = 0, where ‖B‖ has no derivative, this is the mean of the two one-sided ones."""
         by_norm = np.trace(by_token[:, :, self.modes :], axis1=1, axis2=2)
         slope = np.sqrt(2) * point / (np.linalg.norm(point) or 1)
-        return self.fold(by_token) + np.outer(by_norm, slope)
+        return np.asarray(self.fold(by_token) + np.outer(by_norm, slope))
 
 
 class LatentMap:
@@ -87,4 +87,4 @@ def differences(function: Callable[[Floats], Floats], point: Floats, epsilon: fl
     """Central differences, with the step that balances truncation against rounding."""
     step = epsilon ** (1 / 3)
     columns = [function(point + move) - function(point - move) for move in step * np.eye(len(point))]
-    return np.array(columns).T / (2 * step)
+    return np.asarray(np.transpose(columns) / (2 * step))

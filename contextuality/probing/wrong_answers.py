@@ -5,14 +5,13 @@ they commute if z·(u_0 + u_1) is an integer. Every entry is a short binary frac
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from contextuality.probing.endings import nullifiers, token
 from contextuality.probing.families import Graphs
 from contextuality.probing.findings import Cause, Counterexample, Hunt
-from contextuality.probing.model import Floats
+from contextuality.probing.model import Floats, fractions
 from contextuality.probing.replay import rounding
 from contextuality.witnesses.certificates import Run
 
@@ -36,16 +35,16 @@ class _Input:
         graph, (u, total, z) = family.matrix(point), rest.reshape(3, -1)
         pivot = np.abs(total).argmax()
         total[pivot] = np.copysign(2 ** np.round(np.log2(max(abs(total[pivot]), 1 / _GRID))), total[pivot])
-        j = np.round(z @ total) * paired
+        j = round(float(z @ total)) * paired
         z[pivot] += (j - z @ total) / total[pivot]
         ending = [np.append(sign * paired * z - graph @ v, v) for sign, v in ((1, u), (-1, total - u))]
         coefficients = np.append(-total if paired else -u, [1, paired])
         return cls(np.vstack([family.tokens(point), ending]), coefficients, j / 2)
 
     def run(self) -> Run:
-        exact, n = np.frompyfunc(Fraction, 1, 1)(self.tokens), len(self.tokens) - 2
+        exact, n = fractions(self.tokens), len(self.tokens) - 2
         tokens = [*nullifiers(-exact[:n, :n], n), *(token("weyl", row[:n], row[n:], n) for row in exact[n:])]
-        return Run.of(tokens, [], map(Fraction, self.coefficients))
+        return Run.of(tokens, [], fractions(self.coefficients))
 
 
 def mislead(hunt: Hunt, cause: Cause, attempt: int) -> Counterexample | None:
