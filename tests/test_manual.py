@@ -30,3 +30,9 @@ def test_commands_print_what_the_page_says(page, cli, examples):
             printed = run.out + run.err
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         assert not shown.strip() or doctest.OutputChecker().check_output(shown, printed, flags), f"{line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)(?:#[^)]*)?\)", page.read_text()):
+        assert (page.parent / target).exists(), target
