@@ -2,6 +2,8 @@
 
 A row is a token's 2n integer coordinates, then its form in units of 1/(2d); all of it is kept modulo m = 2d. That loses
 nothing, since W(2d·e) is 1 on every state here and reorders without a sign. Row i is zero before column i.
+
+The loops are written out, since Numba is slow to compile array expressions.
 """
 
 from collections.abc import Callable
@@ -63,11 +65,14 @@ def absorb(rows: Ints, token: Ints, constant: int, unknown: int, d: int) -> Ints
     """Measures a Weyl token, in place. Returns the form of the one relation that its outcome obeys."""
     size, modes, m = len(rows), len(rows) // 2, 2 * d
     new = np.zeros(rows.shape[1], rows.dtype)
-    new[:size], new[size], new[size + unknown] = token, constant, 1
-    dual = np.concatenate((new[modes:size], -new[:modes]))
+    dual, one = np.zeros(size, rows.dtype), np.int64(1)  # a literal 1 would have `mix` compiled twice
+    for k in range(modes):
+        new[k], new[modes + k] = token[k], token[modes + k]
+        dual[k], dual[modes + k] = token[modes + k], -token[k]
+    new[size], new[size + unknown] = constant, 1
 
     # Keep what commutes. Going upwards keeps the triangle; `spent` has the least non-zero pairing so far.
-    spent, least = np.zeros_like(new), d
+    spent, least = np.zeros(len(new), rows.dtype), d
     for i in range(size - 1, -1, -1):
         pairing = _dot(rows[i, i:size], dual[i:]) % d
         if pairing % least:
@@ -77,18 +82,18 @@ def absorb(rows: Ints, token: Ints, constant: int, unknown: int, d: int) -> Ints
             mix(t, spent, s, before, i, modes, m)
             least = g
         elif pairing:
-            mix(1, rows[i], -(pairing // least), spent, i, modes, m)
+            mix(one, rows[i], -(pairing // least), spent, i, modes, m)
 
     # Add the token, by Euclid's algorithm on each column. What is left of it is the relation.
     for i in range(size):
-        entry, diagonal = new[i], rows[i, i]
+        entry, diagonal = np.int64(new[i]), np.int64(rows[i, i])
         if entry % diagonal:
             g, s, t = _bezout(diagonal, entry)
             before = rows[i].copy()
             mix(s, rows[i], t, new, i, modes, m)
             mix(diagonal // g, new, -(entry // g), before, i, modes, m)
         elif entry:
-            mix(1, new, -(entry // diagonal), rows[i], i, modes, m)
+            mix(one, new, -(entry // diagonal), rows[i], i, modes, m)
     return new[size:]
 
 

@@ -21,15 +21,14 @@ def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: i
     for b in range(count):
         rows = start.copy()
         for t in range(length):
-            token = draws[b, t].copy()
-            if from_group[b, t]:
-                token[:] = 0
-                for i in range(size):
-                    for k in range(i, size):
-                        token[k] += draws[b, t, i] * rows[i, k]
-            tokens[b, t] = token % d
-            form = forms[b, t]
-            form[:] = absorb(rows, tokens[b, t], 0, t + 1, d)
+            for k in range(size):
+                entry = 0 if from_group[b, t] else draws[b, t, k]
+                for i in range(k + 1 if from_group[b, t] else 0):
+                    entry += draws[b, t, i] * rows[i, k]
+                tokens[b, t, k] = entry % d
+            form, found = forms[b, t], absorb(rows, tokens[b, t], np.int64(0), t + 1, d)
+            for k in range(t + 2):
+                form[k] = found[k]
             for s in range(t - 1, -1, -1):  # the smallest coefficients that the earlier relations allow
                 earlier = forms[b, s]
                 times = (2 * form[s + 1] + earlier[s + 1] - 1) // (2 * earlier[s + 1])
@@ -37,8 +36,9 @@ def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: i
                     form[s + 1] -= times * earlier[s + 1]
                     for k in range(s + 1):
                         form[k] = (form[k] - times * earlier[k]) % m
-            total = (form[0] + (form[1 : t + 1] * outcomes[b, :t]).sum()) % m
-            times = form[t + 1]
+            total, times = form[0], form[t + 1]
+            for s in range(t):
+                total += form[s + 1] * outcomes[b, s]
             outcomes[b, t] = (-total % m + choices[b, t] % times * m) // times
     return tokens, outcomes, forms
 

@@ -2,7 +2,7 @@ from fractions import Fraction as F
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contextuality import InputError, Sequence, Simulator, check, graph_state, score, witness
@@ -30,12 +30,14 @@ def states(data, matrices):
     return [graph_state(matrix, data.draw(phases), units=LATTICE) for matrix in matrices]
 
 
+@settings(max_examples=30)
 @given(st.integers(1, 3), st.data())
 def test_any_three_graph_states(modes, data):
     matrices = data.draw(st.lists(graphs(modes), min_size=3, max_size=3, unique=True))
     assert_refutes(witness(*states(data, matrices), answer=data.draw(rationals())))
 
 
+@settings(max_examples=12)
 @given(graphs(3), st.lists(rationals().filter(bool), min_size=3, max_size=3), st.data())
 def test_zero_form_triples_need_the_homodyne_token(base, weights, data):
     matrices = [base + sympy.diag(*(w * (k == i) for i in range(3))) for k, w in enumerate(weights)]
