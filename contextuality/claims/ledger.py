@@ -224,4 +224,4 @@ class Auditor:
 
 def settle(id: str, options: Options | None = None, /, **changes: object) -> Result:
     """One claim on its own evidence alone, with some of its signs or factors changed. This is for tests."""
-    return run(_CLAIMS.get(id) or ledger()[id], options or Options(), **changes)
+    return run(_CLAIMS.get(id) or ledger()[id], options or Options(), (), **changes)

@@ -119,12 +119,12 @@ def lemma_1(evidence: Evidence, *, area: sympy.Expr = HALF) -> None:
     for left, right, value in ((i, i, 0), (j, j, 0), (i, j, zeta)):
         space.let(left, D * right, value)
     w = area * j / zeta
-    gaps = [_two_graph_gap(space, u) for u in (i, w, i + w)]
+    gaps: list[sympy.Expr] = [_two_graph_gap(space, u) for u in (i, w, i + w)]
     evidence.step("if D_ij = ζ ≠ 0, then e_i, e_j/(2ζ) and their sum each give three relations", None not in gaps)
     if None not in gaps:
         evidence.step(
             "whatever the phases, the third gap less the other two is not an integer, so some gap is not",
-            negation(is_integer(sum(sign * gap for sign, gap in zip((-1, -1, 1), gaps, strict=True)))),
+            negation(is_integer(gaps[2] - gaps[0] - gaps[1])),
         )
 
 
@@ -216,7 +216,7 @@ def three_state_lemma(
     evidence.step(
         "h has no p part, and the states fix y₁, y₂ and y₁ + y₂. With phases μ_k and the outcome m of h, they "
         "disagree by the gap t(Σ c_k e·μ_k − m) + j/2",
-        h.p == 0 and None not in offsets and is_integer(sum(offsets) + j / 2),
+        h.p == 0 and None not in offsets and is_integer(sympy.Add(*offsets) + j / 2),
     )
     _some_scale(evidence, squares)
     _widening(evidence, reach)

@@ -78,7 +78,7 @@ def fibre_count(evidence: Evidence, *, extra: int = 1) -> None:
 _root = functools.cache(sympy.sqrt)
 
 
-def first_token(B: list[list[Fraction]]) -> list[sympy.Expr]:
+def first_token(B: list[list[sympy.Expr]]) -> list[sympy.Expr]:
     """Row 1 of Eq. B23."""
     norm = _root(sum(x * x for row in B for x in row if x))
     return [*(x + Fraction(j != 0, 2) for j, x in enumerate(B[0])), norm, *[0] * (len(B) - 1)]

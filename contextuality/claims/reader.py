@@ -22,6 +22,7 @@ MAX_LINE_LENGTH = 1_000
 MAX_MODES = 128
 MAX_OPERATORS = 100  # in one claim; each measurement since `start` counts as one
 MAX_SYMBOLS = 20  # in one claim
+MAX_PARTS = 100  # numbers, symbols and operations in a `let`, which could otherwise double them on each line
 
 _SETTINGS = ("format", "units", "hbar", "dimension")
 _ADJECTIVES = ("real", "integer", "odd", "even", "nonzero", "positive", "negative")
@@ -181,6 +182,8 @@ class _Reader:
         else:
             name = self._new_name(name, match.start(1) + 1)
             self.symbols[name] = scalars.symbolic(self.notation.read(value, "sum"))
+            if sum(1 for _ in sympy.preorder_traversal(self.symbols[name])) > MAX_PARTS:
+                raise InputError(f"written out, {name} has more than the limit of {MAX_PARTS} parts")
 
     def _start(self, rest: str) -> None:
         states = ("gkp",) if self.notation.dimension else ("gkp", "squeezed")

@@ -14,7 +14,7 @@ from contextuality.claims.reader import read_claims
 from contextuality.claims.statements import Finding, Statement
 from contextuality.errors import located
 
-TRIALS = 200
+TRIALS = 200  # for a claim of up to ten operators; a longer one gets fewer
 _PARITIES = 4  # the most integer symbols that are split into even and odd
 _FACTS = ("positive", "negative", "nonzero"), ("odd", "even", "integer", "real")
 
@@ -64,7 +64,7 @@ def _settle(statement: Statement, evidence: Evidence) -> None:
         evidence.counterexample(f"for {_shown(values)}, {case.reason}", case.holds is False, "exact")
     else:
         evidence.asserts(found.reason, None)
-        evidence.gap(f"neither a proof, nor a counterexample in up to {TRIALS} trials")
+        evidence.gap(f"neither a proof, nor a counterexample in up to {_trials(statement)} trials")
     return None
 
 
@@ -78,6 +78,10 @@ def _by_parity(statement: Statement) -> bool:
         for rests in itertools.product(*choices)
     )
     return 0 < len(whole) <= _PARITIES and all(case.decide().holds for case in cases)
+
+
+def _trials(statement: Statement) -> int:
+    return TRIALS * 10 // max(len(statement.operators), 10)
 
 
 def _shown(values: Values) -> str:
@@ -108,7 +112,9 @@ def _search(statement: Statement, wanted: Callable[[Finding], bool], seed: int) 
 
     points = st.tuples(*(st.sampled_from(_candidates(_facts(symbol))) for symbol in symbols))
     phases = hypothesis.Phase.generate, hypothesis.Phase.shrink
-    settings = hypothesis.settings(max_examples=TRIALS, phases=phases, database=None, deadline=None, derandomize=False)
+    settings = hypothesis.settings(
+        max_examples=_trials(statement), phases=phases, database=None, deadline=None, derandomize=False
+    )
     try:
         point = hypothesis.find(points, is_wanted, settings=settings, random=random.Random(seed))
     except hypothesis.errors.NoSuchExample:

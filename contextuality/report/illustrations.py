@@ -60,7 +60,7 @@ def _torus() -> Figure:
     from contextuality.report.finite import torus_figure
     from contextuality.witnesses.square import square
 
-    protocol = Protocol(read_runs(square([[0, 1], [1, 0]], [[0, 0], [0, 0]]).certificate))
+    protocol = Protocol(read_runs(square([[0, 1], [1, 0]], [[0, 0], [0, 0]]).certificate or {}))
     return torus_figure(protocol, Apparatus(squeezing=Squeezing(db=12), bits=5))
 
 

@@ -169,6 +169,7 @@ def test_what_a_relation_proves_holds_at_special_values_too(initial, steps):
         ("start gkp // forced homodyne q999999 -> 0", "limit of 128"),
         ("commute " + "X1(1), " * 101, "limit of 100"),
         ("X1(1) " * 200 + "= 1", "limit of 1,000"),
+        ("positive a0" + "".join(f" // let a{k + 1} = sqrt(a{k} + 1) + a{k}" for k in range(9)), "100 parts"),
         ("\n" * 2001, "limit of 2,000"),
     ],
     ids=lambda value: value[:30],
