@@ -80,8 +80,8 @@ class Trainer:
         diverged = InputError(f"training diverged in epoch {len(self.history) + 1}; try a lower --learning-rate")
         try:
             loss = self.problem.loss(self.network, batch)
-        except torch.linalg.LinAlgError:  # the contextual cell's W has become singular
-            raise diverged from None
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
+            raise diverged from None  # the contextual cell's W has become singular
         loss.backward()
         norm = nn.utils.get_total_norm([part.grad for part in self.network.parameters() if part.grad is not None])
         if not math.isfinite(loss.item() + norm.item()):

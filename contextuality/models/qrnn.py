@@ -31,7 +31,8 @@ class QuantumCell(nn.Module):
         state = self.ground_state(len(angles), angles)
         # Zero angles are the identity, so padding changes nothing.
         words = (angles * real[..., None]).transpose(0, 1)
-        return self.expectations(_Adjoint.apply(words, state, *self._diagonal_form(angles)))
+        final = _Adjoint.apply(words, state, *self._diagonal_form(angles))  # type: ignore[no-untyped-call]
+        return self.expectations(final)
 
     def ground_state(self, batch: int, like: Tensor) -> Tensor:
         return torch.eye(1, 2**self.qubits, dtype=like.dtype.to_complex(), device=like.device).expand(batch, -1)
@@ -120,7 +121,7 @@ class _Adjoint(torch.autograd.Function):
 
 def _by_kept(rows: Tensor, kept: int) -> Tensor:
     """[batch, k, (a, w)] -> [batch, a, (k, w)], so that one product sums over k and traces out w."""
-    return rows.unflatten(-1, (kept, -1)).transpose(1, 2).flatten(2)
+    return torch.unflatten(rows, -1, (kept, -1)).transpose(1, 2).flatten(2)
 
 
 def _unit(angles: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ _CPU_ROWS = 64
 def summed_cross_entropy(features: Tensor, matrix: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
     """`cross_entropy(features @ matrix + bias, targets, reduction="sum")`, in nats."""
     features = torch.nn.functional.pad(features, (0, 1), value=1.0)
-    loss: Tensor = _Fused.apply(features, torch.cat([matrix, bias[None]]), targets)
+    loss: Tensor = _Fused.apply(features, torch.cat([matrix, bias[None]]), targets)  # type: ignore[no-untyped-call]
     return loss
 
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.typing import LineStyleType
 
 from contextuality.claims.experiments import FIGURE_9
 from contextuality.claims.networks import TABLE_2
@@ -20,7 +21,11 @@ _CAUSES = {
     "wrong-answer": ("#cc79a7", "^"),
     "none found": ("#555555", "x"),
 }
-_BOUNDS = (("n(n−3)/2, the paper's bound", -3, ":"), ("n(n−1)/2", -1, "--"), ("n(n+1)/2", 1, "-"))
+_BOUNDS: tuple[tuple[str, int, LineStyleType], ...] = (
+    ("n(n−3)/2, the paper's bound", -3, ":"),
+    ("n(n−1)/2", -1, "--"),
+    ("n(n+1)/2", 1, "-"),
+)
 _COLOURS = {"crnn": "#0072b2", "gaussian": "#009e73", "gru": "#e69f00", "ornn": "#cc79a7", "transformer": "#555555"}
 
 
@@ -109,6 +114,7 @@ def _accuracies(rows: Rows) -> Figure:
         theirs = axes.errorbar([place + 0.25], [mean], [[mean - least], [most - mean]], fmt="s", color="#e69f00")
     axes.set_xticks(range(len(models)), models)
     axes.set_ylabel("test accuracy, %")
-    labels = ["each seed, ± standard error", "Xu et al. on Rotten Tomatoes: mean and range of 100 runs"]
-    figure.legend([ours, theirs], labels, loc="outside lower center", ncols=2, frameon=False)
+    ours.set_label("each seed, ± standard error")
+    theirs.set_label("Xu et al. on Rotten Tomatoes: mean and range of 100 runs")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure

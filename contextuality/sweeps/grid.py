@@ -99,7 +99,8 @@ def _grid(
     if len(models) * max(len(modes), 1) * max(len(latents), 1) * len(seeds) > MAX_RUNS:
         raise InputError(f"the grid has more than the limit of {MAX_RUNS:,} runs")
     grid = []
-    for model, n, latent, seed in itertools.product(models, modes or [None], latents or [None], seeds):
+    default: Sequence[int | None] = [None]
+    for model, n, latent, seed in itertools.product(models, modes or default, latents or default, seeds):
         # An option is passed over for the models that it does not suit, unless it suits none: that is a mistake.
         suited = {
             name: value
@@ -119,7 +120,7 @@ def execute(run: Run) -> Row:
     with warnings.catch_warnings(action="ignore", category=InputWarning):  # `sweep` has shown them
         data = read_data(run.data, [settings.model], task=settings.task, columns=run.columns)
     results = fit(settings, data, run.folder, device=run.device)
-    row = {name: results.get(name) for name in _TRAINED}
+    row: Row = {name: results.get(name) for name in _TRAINED}
     if data.corpus is None:
         report = probe(load_model(run.folder), modes=settings.modes, seed=settings.seed)
         row |= {name: getattr(report, name) for name in _PROBED}

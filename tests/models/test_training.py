@@ -15,6 +15,7 @@ from contextuality.formats.corpora import Corpus, read_corpus
 from contextuality.models.checkpoints import is_checkpoint, load_checkpoint, read_description
 from contextuality.models.classifiers import Classifier
 from contextuality.models.datasets import read_data
+from contextuality.models.networks import build_network
 from contextuality.models.problem import padded
 from contextuality.models.sentiment import changed_by_reversal, split_corpus
 from contextuality.models.settings import MODELS, Settings
@@ -89,6 +90,16 @@ def test_reversal_tells_a_bag_of_words_from_a_reader_of_order():
         kind(Vocabulary("ab"), ("no", "yes"), width=1, dropout=0, embedding="normal") for kind in (FirstWord, Bag)
     )
     assert [changed_by_reversal(model, corpus) for model in models] == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("model", "embedding", "small"),
+    [("qrnn", None, True), ("gru", None, False), ("qrnn", "normal", False), ("gru", "xavier", True)],
+)
+def test_word_vectors_start_at_the_papers_scale_unless_told(model, embedding, small):
+    words = {"source": [str(number) for number in range(1000)], "labels": ["no", "yes"]}
+    vectors = build_network(Settings.of(model, "sentiment", embedding=embedding), words).embedding.weight
+    assert vectors.std().item() == pytest.approx((2 / sum(vectors.shape)) ** 0.5 if small else 1, rel=0.05)
 
 
 def test_the_epoch_is_selected_on_dev(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from distributed import LocalCluster
 
 from contextuality.report.sweeps import sweep_figure
-from contextuality.sweeps.grid import sweep
+from contextuality.sweeps import grid
 from contextuality.sweeps.workers import Failure, on_dask, on_processes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -56,8 +56,9 @@ def test_a_sweep_probes_resumes_and_gives_the_same_rows_on_dask(cli, tmp_path):
     assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_an_option_is_passed_over_for_the_models_that_it_does_not_suit(tmp_path):
-    rows = sweep(["qrnn", "rnn"], data=EXAMPLES / "reviews.csv", latents=[2, 3], epochs=1, out=tmp_path)
+def test_an_option_is_passed_over_for_the_models_that_it_does_not_suit(tmp_path, monkeypatch):
+    monkeypatch.setattr(grid, "on_processes", lambda work, jobs, workers: ((job, work(job)) for job in jobs))
+    rows = grid.sweep(["qrnn", "rnn"], data=EXAMPLES / "reviews.csv", latents=[2, 3], epochs=1, out=tmp_path)
     assert [(row["model"], row["latent"]) for row in rows] == [("qrnn", None), ("rnn", 2), ("rnn", 3)]
     assert [label.get_text() for label in sweep_figure(rows).axes[0].get_xticklabels()] == ["qrnn", "rnn"]
 
