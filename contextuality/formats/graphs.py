@@ -9,7 +9,7 @@ import sympy
 
 from contextuality.algebra.graphs import adjacency_matrix, node_order
 from contextuality.errors import InputError, excerpt, located, note
-from contextuality.files import StrPath, parse_json
+from contextuality.files import StrPath, parse_json, read_text
 from contextuality.formats import tables
 from contextuality.formats.rounding import snapped
 from contextuality.formats.tables import Row, counts, is_label, is_number
@@ -17,6 +17,8 @@ from contextuality.scalars import Scalar, exact
 
 EDGE_LISTS = (".edges", ".edgelist", ".el")
 MAX_NODES = 256
+_MAX_ENTRIES = 4 * MAX_NODES**2  # a full edge list has three for each pair
+_MAX_CHARACTERS = 100 * MAX_NODES**2
 _SOURCE_TARGET = ("source", "target")
 _ENDS = (_SOURCE_TARGET, ("from", "to"), ("u", "v"), ("i", "j"), ("src", "dst"), ("node1", "node2"))
 
@@ -69,7 +71,10 @@ def _numbering(nodes: list[str], path: StrPath, matrix: Graph, others: list[Grap
 
 
 def read_graph(path: StrPath, snap: float | None = None) -> Graph:
-    text = snapped(_npy_as_json(path) if tables.suffix(path) == ".npy" else tables.read_table(path), path, snap)
+    text = _npy_as_json(path) if tables.suffix(path) == ".npy" else read_text(path)
+    if len(text) > _MAX_CHARACTERS or max(map(text.count, ",;\t&")) > _MAX_ENTRIES:
+        raise InputError(f"{path} is too large for a graph; the limit is {MAX_NODES} nodes")
+    text = snapped(tables.shortened(text), path, snap)
     with located(path):
         if tables.suffix(path) in (".json", ".npy"):
             return _from_json(parse_json(text, parse_float=str))

@@ -16,6 +16,7 @@ from contextuality.files import StrPath, read_text
 from contextuality.formats.rounding import snapped
 from contextuality.formats.tables import without_latex
 from contextuality.sequence import PAPER, Units
+from contextuality.witnesses.operator_set import MAX_CONTEXTS, MAX_OPERATORS
 
 GRAMMAR = (
     scalars.GRAMMAR
@@ -59,6 +60,7 @@ class Notation(scalars.Arithmetic):
         self.units, self.dimension = units, dimension
         self.qubits: set[int] = set()  # the strings' lengths
         self.continuous = False
+        self._strings: dict[str, Weyl] = {}
         self.definitions: dict[str, Weyl] = {}
 
     def read(self, text: str, start: str, grammar: str = GRAMMAR) -> Any:
@@ -125,7 +127,10 @@ class Notation(scalars.Arithmetic):
         if self.dimension not in (None, 2):
             raise InputError(f"column {text.column}: {text} is a qubit string, but the dimension is {self.dimension}")
         self.qubits.add(len(text))
-        return product(self._letter(letter, mode, 2) for mode, letter in enumerate(text, 1) if letter not in "I_")
+        if text not in self._strings:
+            letters = (self._letter(letter, mode, 2) for mode, letter in enumerate(text, 1) if letter not in "I_")
+            self._strings[str(text)] = product(letters)
+        return self._strings[text]
 
     def _letter(self, letter: str, mode: int, dimension: int) -> Weyl:
         if letter == "Y":
@@ -159,17 +164,27 @@ def content_lines(text: str) -> Iterator[tuple[int, str]]:
 class OperatorFile:
     contexts: list[list[Weyl]]
     dimension: int | None
-    names: dict[str, str]  # how the file wrote each qubit or qudit operator
+    names: dict[object, str]  # how the file wrote each qubit or qudit operator, by its terms and phase
+
+
+def _check_size(text: str, path: StrPath) -> None:
+    """A quick count, before any parsing. It leaves room for comments and for several spellings of an operator."""
+    if text.count("\n") <= 2 * MAX_CONTEXTS:
+        cells = (re.split("[,;&\t]", line) if "W" not in line else [] for _, line in content_lines(text))
+        if len({cell.strip() for line in cells for cell in line}) <= 2 * MAX_OPERATORS:
+            return
+    raise InputError(f"{path} is past the limits of {MAX_OPERATORS:,} operators and {MAX_CONTEXTS:,} contexts")
 
 
 def read_operators(
     path: StrPath, *, units: Units = PAPER, dimension: int | None = None, snap: float | None = None
 ) -> OperatorFile:
-    text, notation = snapped(read_text(path), path, snap), Notation(units, dimension)
+    _check_size(text := read_text(path), path)
+    text, notation = snapped(text, path, snap), Notation(units, dimension)
     if dimension is not None and dimension < 2:
         raise InputError(f"the dimension must be at least 2, not {dimension}")
     contexts: list[list[Weyl]] = []
-    names: dict[str, str] = {}
+    names: dict[object, str] = {}
     for number, line in content_lines(text):
         for row in _rows(line):
             if not contexts and re.fullmatch(r"[^()]*", row) and re.search(r"\b(?![IXYZixyz_]+\b)[A-Za-z]{3,}", row):
@@ -177,8 +192,8 @@ def read_operators(
                 continue
             with located(f"{path}: line {number}"):
                 contexts.append(notation.read(row, "context"))
-            cells = re.split("[,&;]", row)
-            names |= {str(op): cell.strip() for op, cell in zip(contexts[-1], cells, strict=False) if "(" not in row}
+            cells = re.split("[,&;]", row) if "(" not in row else ()
+            names |= {(op.terms, op.phase): cell.strip() for op, cell in zip(contexts[-1], cells, strict=False)}
     if not contexts:
         raise InputError(f"{path} has no operators in it")
     if len(notation.qubits) > 1 or (notation.qubits and notation.continuous):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError, excerpt, located
-from contextuality.files import StrPath, parse_json
+from contextuality.files import StrPath, parse_json, read_text
 from contextuality.formats import tables
 from contextuality.formats.tables import Row, counts, is_label
 from contextuality.scalars import exact
@@ -16,7 +16,7 @@ _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 def read_outcomes(path: StrPath, tokens: int, *, as_floats: bool, units: str = "lattice") -> Any:
     """What `score` takes. With `as_floats`, a file of plain decimals becomes an array, which scores much faster."""
-    text = "" if tables.suffix(path) == ".npy" else tables.read_table(path)
+    text = "" if tables.suffix(path) == ".npy" else tables.shortened(read_text(path))
     with located(path):
         if tables.suffix(path) == ".npy":
             array = tables.read_npy(path)

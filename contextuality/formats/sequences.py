@@ -19,6 +19,7 @@ from contextuality.sequence import FORMAT, GATES, MAX_STEPS, Gate, Sequence, Tok
 
 _SETTINGS = ("format", "modes", "units", "hbar", "initial", "spacing")
 _LINE = "\0line"  # where in a text file a step stood
+_SPARE_LINES = 1_000  # for settings and comments
 _NOTES = ("name", "title", "comment", "description")
 
 
@@ -29,7 +30,10 @@ def read_sequence(path: StrPath, *, snap: float | None = None) -> Sequence:
     >>> read_sequence("z.seq").tokens[0].q
     (Fraction(1, 2),)
     """
-    text = snapped(read_text(path), path, snap)
+    text = read_text(path)
+    if (text.count('"kind"') or text.count("\n") - _SPARE_LINES) > MAX_STEPS:
+        raise InputError(f"{path} has more than the limit of {MAX_STEPS:,} steps")
+    text = snapped(text, path, snap)
     with located(path):
         return from_json(read_record(text))
 
@@ -110,10 +114,8 @@ def from_json(record: Any) -> Sequence:
     fields = _fields(record, ("modes", "units", "tokens"), ("format", "hbar", "initial", "spacing"))
     units = Units(_word(fields["units"]), fields.get("hbar", "1/2"))
     start = Sequence(fields["modes"], (), _word(fields.get("initial", "gkp")), fields.get("spacing", 1), units)
-    if len(entries := _list(fields, "tokens")) > MAX_STEPS:
-        raise InputError(f"the sequence has more than the limit of {MAX_STEPS:,} steps")
     steps = []
-    for number, entry in enumerate(entries, 1):
+    for number, entry in enumerate(_list(fields, "tokens"), 1):
         with located(f"line {entry[_LINE]}" if isinstance(entry, dict) and _LINE in entry else f"token {number}"):
             steps.append(_step(entry, units))
             if problem := misfit(steps[-1], start.modes):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from contextuality.errors import InputError, excerpt
-from contextuality.files import MAX_BYTES, StrPath, read_text
+from contextuality.files import MAX_BYTES, StrPath
 from contextuality.scalars import exact
 
 _LATEX = re.compile(r"\\(?:begin|end)\{\w+\*?\}(?:\{[lcr| ]*\})?|\\hline|\\(?:top|mid|bottom)rule|\$|\\\[|\\\]")
@@ -33,9 +33,9 @@ def without_latex(line: str) -> str:
     return _LATEX.sub(lambda match: " " * len(match[0]), line)
 
 
-def read_table(path: StrPath) -> str:
-    """A file's text. NumPy saves 0.1 as 1.000000000000000056e-01, and that is turned back into 0.1."""
-    return _SAVETXT.sub(lambda m: repr(x) if f"{(x := float(m[0])):.18e}" == m[0] else m[0], read_text(path))
+def shortened(text: str) -> str:
+    """NumPy saves 0.1 as 1.000000000000000056e-01. This turns it back into 0.1."""
+    return _SAVETXT.sub(lambda m: repr(x) if f"{(x := float(m[0])):.18e}" == m[0] else m[0], text)
 
 
 def split_rows(text: str) -> list[Row]:
@@ -59,7 +59,7 @@ def split_rows(text: str) -> list[Row]:
             r"[-|: ]{3,}", line
         ):
             rows.append(Row(number, cells))
-        if bracketed := [cell for cell in cells if re.fullmatch(r"\([0-9.,]+\)", cell)]:
+        if bracketed := [cell for cell in cells if "(" in cell and re.fullmatch(r"\([0-9.,]+\)", cell)]:
             raise InputError(f"line {number}: a spreadsheet writes {bracketed[0]} for a negative number; use a sign")
     used = [
         k for k in range(max((len(row.cells) for row in rows), default=0)) if any(any(r.cells[k : k + 1]) for r in rows)
@@ -68,7 +68,7 @@ def split_rows(text: str) -> list[Row]:
 
 
 def _with_decimal_point(cell: str) -> str:
-    return f"{match[1]}.{match[2]}" if (match := _DECIMAL_COMMA.fullmatch(cell)) else cell
+    return f"{match[1]}.{match[2]}" if "," in cell and (match := _DECIMAL_COMMA.fullmatch(cell)) else cell
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -62,10 +62,13 @@ def describe_square(found: Square, nodes: list[str] | None) -> tuple[dict[str, A
     return payload, "\n".join(lines)
 
 
-def describe_decision(found: Decision, names: Mapping[str, str]) -> tuple[dict[str, Any], str]:
+def describe_decision(found: Decision, written: Mapping[object, str]) -> tuple[dict[str, Any], str]:
+    names = dict(written)
+
     def name(operator: Weyl) -> str:
-        text = str(operator)
-        return names.get(text, text)
+        if (key := (operator.terms, operator.phase)) not in names:
+            names[key] = str(operator)
+        return names[key]
 
     contexts = [list(map(name, context)) for context in found.contexts]
     values = {name(operator): show(value) for operator, value in found.values}

@@ -129,6 +129,7 @@ def test_rounded_values_in_an_array(tmp_path):
         (".csv", "0,1\n1,2\n2,3\n3,4\n", "edge list"),
         (".csv", ROWS.encode("utf-16"), "UTF-8"),
         (".csv", ",a,a\na,0,1\na,1,0\n", "distinct labels"),
+        (".csv", "0," * 10**6, "too large"),
         (".csv", "0," * 300, "limit of 256"),
         (".csv", ",1.5,-2\n1.5,0,0\n-2,0,1\n", "empty"),
         (".csv", "0,(2)\n(2),0\n", "negative number"),

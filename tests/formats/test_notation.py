@@ -93,6 +93,8 @@ def test_latex_rows_are_a_square_with_its_columns():
         ("X1(i)", None, "real"),
         ("exp(2) X1(1)", None, "not a phase"),
         ("W(1, 2 | 3)", None, "one of each"),
+        ("XX, ZZ\n" * 50_000, None, "limits"),
+        ("".join(f"X1({k})\n" for k in range(3_000)), None, "limits"),
         ("X1(9^9^9^9)", None, "limit"),
         ("(" * 10_000 + "X1(1)" + ")" * 10_000, None, "limit"),
         ("X1(__import__('os'))", None, "column 4"),

@@ -109,6 +109,7 @@ def test_a_rounded_value_is_noted_and_snapped_on_request(text):
         (HEAD + "homodyne q2", "linear"),
         (HEAD + "homodyne q1 + 1", "no constant"),
         (HEAD + "squeeze(0) 1", "must not be 0"),
+        (HEAD + "fourier 1\n" * 1_100_000, "limit of 1,000,000 steps"),
         (HEAD + "fourier", "followed by its modes"),
     ],
     ids=lambda value: str(value)[-20:],

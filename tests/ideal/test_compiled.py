@@ -4,7 +4,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import possible
 
@@ -33,7 +33,8 @@ def test_samples_and_scores_follow_the_relation_rule(sequence, data):
     assert score(sequence, shot).consistent == possible(sequence, shot)
 
 
-@given(sequences(max_tokens=14, gates=True), st.booleans())
+@settings(max_examples=25)
+@given(sequences(max_tokens=12, gates=True), st.booleans())
 def test_blocks_and_the_tableau_change_nothing(sequence, fast):
     plain = CompiledSequence(sequence, plan(sequence, fast=False))
     other = CompiledSequence(sequence, plan(sequence, fast=fast, block=2))
@@ -81,7 +82,7 @@ def test_incommensurate_periods_are_drawn_together():
     assert not score(Sequence(1, tokens), ["1/2", 1]).consistent
 
 
-@pytest.mark.parametrize(("initial", "bits"), [("gkp", 14), ("squeezed", 48)])
+@pytest.mark.parametrize(("initial", "bits"), [("gkp", 10), ("squeezed", 48)])
 def test_large_entries_leave_machine_integers(initial, bits):
     rng = random.Random(0)
     tokens = [

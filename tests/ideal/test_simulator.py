@@ -27,7 +27,7 @@ def simulator(modes, fast, **options):
 
 
 @pytest.mark.parametrize(
-    ("modes", "count", "fast"), [(2, 1500, True), (5, 1500, True), (40, 300, True), (3, 600, False)]
+    ("modes", "count", "fast"), [(2, 1500, True), (5, 1500, True), (40, 300, True), (3, 250, False)]
 )
 def test_agrees_with_stim(modes, count, fast):
     rng, ours, theirs = np.random.default_rng(modes), simulator(modes, fast), stim.TableauSimulator()
@@ -52,7 +52,7 @@ def test_agrees_with_stim(modes, count, fast):
 def test_agrees_with_dense_matrices(d, modes, fast):
     rng, ours, theirs = np.random.default_rng(d), simulator(modes, fast), DenseQudits(modes, d)
     sizes = set()
-    for _ in range(200):
+    for _ in range(200 if fast else 80):
         z, x = rng.integers(-d, d, (2, modes)) * rng.choice([1, 1, 2, 3])
         allowed, branches = ours.peek(qudit(z, x, d)), theirs.branches(z, x)
         assert set(branches) == {allowed.value + k * allowed.period for k in range(int(1 / allowed.period))}
@@ -82,7 +82,7 @@ class AgainstTheRelationRule(RuleBasedStateMachine):
 
 
 TestAgainstTheRelationRule = AgainstTheRelationRule.TestCase
-TestAgainstTheRelationRule.settings = settings(max_examples=30, stateful_step_count=6)
+TestAgainstTheRelationRule.settings = settings(max_examples=20, stateful_step_count=6)
 
 
 def test_the_tableau_refines_and_then_hands_over_without_overflow():

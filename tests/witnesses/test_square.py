@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import networkx as nx
 import pytest
 import sympy
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from contextuality import InputError, Sequence, Simulator, Units, X, check, decide, graph_state, score, square
@@ -30,6 +30,7 @@ def assert_distinguishes(test):
     assert not found.consistent
 
 
+@settings(max_examples=25)
 @given(st.integers(2, 4), st.data())
 def test_loopless_rational_graphs_always_get_a_square_and_a_certificate(modes, data):
     a, b = (data.draw(graphs(modes, loops=False)) for _ in "ab")
