@@ -155,8 +155,10 @@ class Sequence:
         return tuple(step for step in self.steps if isinstance(step, Token))
 
 
-def misfit(step: Token | Gate, modes: int) -> str | None:
+def misfit(step: object, modes: int) -> str | None:
     """Why this step cannot act on so many modes, if it cannot."""
+    if not isinstance(step, Token | Gate):
+        return f"expected a Token or a Gate, not {excerpt(step)}; an operator's `token(modes)` gives its token"
     if isinstance(step, Token):
         return None if len(step.q) == modes else f"the token is for {len(step.q)} modes, not {modes}"
     return None if max(step.modes) <= modes else f"the gate acts on mode {max(step.modes)}, but there are {modes}"

@@ -259,7 +259,13 @@ def approximate(x: Element) -> fmpq | None:
 
 def floor(x: Element) -> int:
     """The integer part; 0 if `x` depends on a symbol."""
-    return int((approximate(x) or fmpq(0)).floor())
+    if not isinstance(x, Number):
+        return int(fmpq(x).floor())
+    if (close := approximate(x)) is None:
+        return 0
+    whole = int((close + fmpq(1, 2)).floor())
+    rest = close - whole if abs(close - whole) * 2**59 > 1 else approximate(x - whole) or 0
+    return whole - (rest < 0)
 
 
 def nearest(x: Element) -> int:

@@ -80,13 +80,14 @@ def read_graph(path: StrPath, snap: float | None = None) -> Graph:
             return _from_json(parse_json(text, parse_float=str))
         if tables.suffix(path) in (".graphml", ".xml"):
             return _from_graphml(text)
-        if not (rows := tables.split_rows(text)):
-            raise InputError("the file has no numbers in it")
+        rows = tables.split_rows(text)
         for k, row in enumerate(rows):
             if columns := _edge_columns(row):
                 return _from_edges(_edge(_picked(edge, columns)) for edge in rows[k + 1 :])
         if tables.suffix(path) in EDGE_LISTS:
             return _from_edges(map(_edge, rows))
+        if not rows:
+            raise InputError("the file has no numbers in it")
         return _from_table(rows)
 
 

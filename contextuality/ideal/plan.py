@@ -13,7 +13,7 @@ from flint import fmpq
 from contextuality.algebra.matrices import Array
 from contextuality.algebra.numbers import Element, Number, floor, nearest
 from contextuality.errors import located
-from contextuality.ideal.state import Form, State
+from contextuality.ideal.state import MAX_GENERAL_MODES, Form, State
 from contextuality.sequence import Sequence, Token
 
 BLOCK = 256
@@ -48,7 +48,8 @@ CONSTANT = -1
 def plan(sequence: Sequence, *, fast: bool | None = None, block: int = BLOCK) -> list[Instruction]:
     count = len(sequence.tokens)
     if fast is None:
-        fast = count * sequence.modes >= _WORTH_LOADING_NUMBA and sequence.tokens[0].kind == "weyl"
+        worthwhile = count * sequence.modes >= _WORTH_LOADING_NUMBA and sequence.tokens[0].kind == "weyl"
+        fast = worthwhile or sequence.modes > MAX_GENERAL_MODES
     block = max(block, min(2 * sequence.modes, 8 * block))
     unknowns = count if count <= block else block + 2 * sequence.modes
     state = State(sequence.modes, sequence.initial, sequence.spacing, unknowns, fast=fast)

@@ -7,7 +7,7 @@ solution unless an integer combination of its equations reads 0 = 1/2, and a Her
 import bisect
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -43,7 +43,7 @@ class Decision:
     contextual: bool
     contexts: tuple[tuple[Weyl, ...], ...]
     values: tuple[tuple[Weyl, Scalar], ...]
-    certificate: Certificate | None
+    certificate: Certificate | None = field(repr=False)
 
 
 @dataclass(frozen=True)

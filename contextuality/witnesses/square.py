@@ -4,7 +4,7 @@ import functools
 import io
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import sympy
@@ -38,7 +38,7 @@ class Test:
 
     operators: tuple[Weyl, Weyl]
     gap: sympy.Expr
-    runs: tuple[Run, ...]
+    runs: tuple[Run, ...] = field(repr=False)
 
     @functools.cached_property
     def is_rational(self) -> bool:
@@ -91,9 +91,8 @@ class Square:
             grid.add_row(*map(pretty, row), f"→ {pretty(total)}")
         grid.add_row(*(f"↓ {pretty(total)}" for total in self.products[3:]))
         page = io.StringIO()
-        Console(file=page, width=_COLUMNS, color_system=None, markup=False, emoji=False, force_jupyter=False).print(
-            grid
-        )
+        console = Console(file=page, width=_COLUMNS, color_system=None, markup=False, emoji=False, force_jupyter=False)
+        console.print(grid)
         return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
     def _repr_latex_(self) -> str | None:

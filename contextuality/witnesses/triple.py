@@ -7,7 +7,7 @@ j = ω(l_0, l_1). State 0 fixes the outcome of l_0, state 1 that of l_1, and sta
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
@@ -35,7 +35,7 @@ class Witness:
 
     ending: tuple[Token, ...]
     gap: sympy.Expr
-    runs: tuple[Run, ...]
+    runs: tuple[Run, ...] = field(repr=False)
 
     @property
     def certificate(self) -> Certificate | None:

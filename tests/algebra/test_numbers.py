@@ -49,7 +49,7 @@ def test_a_hidden_rational_is_found(text, value):
 def test_floor_is_exact_next_to_an_integer():
     near = "(1+sqrt(2))^60"  # 1e-23 below an integer
     assert numbers.floor(number(near)) == sympy.floor(exact(near))
-    assert numbers.floor(number("3 - pi/10^40")) == 2
+    assert [numbers.floor(number(f"3 {sign} pi/10^200")) for sign in "-+"] == [2, 3]
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,11 @@ def test_labels_keep_their_meaning_across_two_files(read):
     assert (first.tolist(), second.tolist()) == ([[0, 1, 0], [1, 5, 0], [0, 0, 0]], [[0, 0, 0], [0, 0, 2], [0, 2, 0]])
 
 
+def test_an_empty_edge_list_is_the_graph_with_no_edges(read):
+    with pytest.warns(InputWarning, match="isolated"):
+        assert read((".edges", "a b"), (".edges", ""))[1] == sympy.zeros(2)
+
+
 def test_numbered_labels_keep_their_meaning_too(read):
     from_1 = ".csv", ",1,2,3\n1,0,1,0\n2,1,0,0\n3,0,0,0\n"
     first, second = read(from_1, (".edges", "1 2"))

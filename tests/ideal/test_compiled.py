@@ -95,6 +95,26 @@ def test_large_entries_leave_machine_integers(initial, bits):
         assert not score(sequence, [*shot[:3], shot[3] + F(1, 10**400)]).consistent
 
 
+def test_a_graph_states_relation_stays_as_short_as_its_entries():
+    rng, n = random.Random(0), 26
+    upper = np.triu([[F(rng.getrandbits(48), rng.getrandbits(48) + 1) for _ in range(n)] for _ in range(n)])
+    graph, u = upper + np.triu(upper, 1).T, upper[0]
+    tokens = [Token("homodyne", -row, unit) for row, unit in zip(graph, np.eye(n, dtype=int), strict=True)]
+    [relation] = compile_sequence(Sequence(n, [*tokens, Token("weyl", -graph @ u, u)], "squeezed")).relations
+    assert [*relation.coefficients.values()] == [*-u, 1]
+
+
+def test_only_the_tableau_goes_past_256_modes():
+    assert simulate(Sequence(257, [Token("weyl", [1] * 257, [1] * 257)]))[0] == [F(1, 2)]
+    with pytest.raises(InputError, match="takes 256 modes"):
+        simulate(Sequence(257, [Token("homodyne", [1] * 257, [1] * 257)]))
+
+
+def test_an_operator_is_not_a_step():
+    with pytest.raises(InputError, match="step 1: expected a Token"):
+        Sequence(1, [X(1, 1)])
+
+
 def test_a_partly_fixed_outcome_is_uniform():
     values = simulate(Sequence(1, [Token("weyl", ["1/3"], [1])]), shots=3000, seed=0).to_numpy()
     distinct, counts = np.unique(values, return_counts=True)

@@ -90,7 +90,8 @@ def test_the_tableau_refines_and_then_hands_over_without_overflow():
     for denominators in ([1], [2], [2, 3], [5, 9], [2**61 - 1]):
         for _ in range(25):
             q, p = ([F(rng.choice([0, 1, -7, 2**70 + 1]), rng.choice(denominators)) for _ in range(3)] for _ in "qp")
-            assert fast.peek(token := Token("weyl", q, p)) == slow.peek(token)
+            token = Token("weyl", q, p)
+            assert fast.peek(token) == slow.peek(token)
             slow.postselect(token, fast.measure(token))
         assert (fast._state.grid is None) == (denominators[0] > 9)
 
