@@ -15,7 +15,9 @@ from contextuality.claims import arguments
 from contextuality.claims.graph_tests import form_rank
 from contextuality.claims.ledger import Step, judge, settle
 from contextuality.claims.random_models import sketch_model
+from contextuality.crosscheck import cross_check
 from contextuality.ideal.compiled import score, simulate
+from contextuality.ideal.relations import Relation
 from contextuality.sequence import LATTICE, Sequence, Token
 
 BROKEN = [
@@ -144,3 +146,13 @@ def test_form_rank_agrees_with_floating_point(entries):
     form = (tokens[0] @ u_0).T @ np.kron([[0, 1], [-1, 0]], identity) @ tokens[1] @ u_1
     expected = np.linalg.matrix_rank(form + form.T, tol=1e-9) if form.size else 0
     assert form_rank(fmpz_mat(first.tolist()), fmpz_mat(second.tolist())) == expected
+
+
+@pytest.mark.parametrize("initial", ["gkp", "squeezed"])
+@pytest.mark.parametrize("face", [1, 2])
+def test_a_rungs_relation_appears_at_finite_energy_wherever_it_stands_in_the_ladder(face, initial):
+    s = Fraction(7, 5)  # the rung before it does not commute
+    vectors = [(1, 1), (0, s), (1, 1 + s), (0, face), (1, 1 + s + face)]
+    ladder = Sequence(1, [Token("weyl", [a], [b]) for a, b in vectors], initial)
+    claimed, opposite = (Relation({2: 1, 3: 1, 4: -1}, Fraction(k, 2)) for k in (face, 3 - face))
+    assert [x.status for x in cross_check(ladder, [claimed, opposite]).comparisons] == ["agrees", "disagrees"]
