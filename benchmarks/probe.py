@@ -56,9 +56,8 @@ def beside_the_peer():
     fast = seconds(lambda: ours.extend(our_points(weights, base, aim)))
     slow = seconds(lambda: theirs.extend(peer_points(net.rnn.double().requires_grad_(False), base, points)), 1)
     apart = np.abs(np.subtract(points, theirs)).max()
-    print(
-        f"n = 26, dimension 256, two fibre points: {fast:.2f} s; peer {slow:.1f} s; {slow / fast:.0f}×; within {apart:.0e}"
-    )
+    print(f"n = 26, dimension 256, two fibre points: {fast:.2f} s; peer {slow:.1f} s; {slow / fast:.0f}×")
+    print(f"the two find the same points to {apart:.0e}")
 
 
 def whole(modes, width):
