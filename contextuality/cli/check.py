@@ -8,6 +8,7 @@ import typer
 from contextuality import checker
 from contextuality.cli.common import Json, Seed, emit
 from contextuality.cli.probe import ModelHbar, ModelSeed, ModelUnits, Nonlinearity, Task, model_output_aside
+from contextuality.errors import InputError, excerpt
 from contextuality.files import read_json, write_text
 
 app = typer.Typer()
@@ -32,6 +33,8 @@ def check(
 ) -> None:
     """Check a certificate. The model's options default to those that `probe` recorded in it."""
     certificate = read_json(file, parse_float=str)
+    if isinstance(certificate, dict) and (name := certificate.get("format", checker.FORMAT)) != checker.FORMAT:
+        raise InputError(f"{file}: the format is {excerpt(name)}, but this version checks {checker.FORMAT}")
     if model is None:
         found = checker.check(certificate)
     else:

@@ -84,10 +84,12 @@ def test_rows_without_their_columns_get_a_note(cli):
         ("decide table-1.txt --hbar 1.7", "do not commute"),
         ("decide table-1.txt --expect yes", "--expect"),
         ("decide qutrit.txt", "line 2"),
+        ("check sequence.json", "this version checks"),
         ("decide finite", "cannot read"),
     ],
 )
 def test_bad_input_exits_2(cli, line, message):
+    Path("sequence.json").write_text('{"format": "contextuality-sequence/1"}')
     run = cli(*line.split())
     assert (run.code, run.out) == (2, "")
     assert message in run.err
