@@ -1,14 +1,14 @@
 """The exact simulator beside Stim: `python benchmarks/simulator.py [SECTION...]`."""
 
+import functools
 import itertools
 import random
 import subprocess
 import sys
 import tempfile
-import tracemalloc
 from fractions import Fraction
 
-from timing import seconds
+from timing import peak_megabytes, seconds
 
 # isort: split
 import numpy as np
@@ -52,29 +52,19 @@ def paulis(count=3_000):
 
 
 def flat(modes=32):
-    """Memory is the most that Python and NumPy hold beyond the tokens, in a second, traced run."""
+    """Memory is how far the process's peak has risen, so run this section first or alone."""
     exponents, pool = products(10_000, modes, 2)
-    strings = pauli_strings(exponents)
-    print("tokens    Stim µs   measure µs   its kB   compile µs   its bytes a token")
-    for repeats in (1, 10):
-        tokens, observables = pool * repeats, strings * repeats
-        sequence = Sequence(modes, tokens)
-        jobs = (
-            lambda observables=observables: measure_all(stim_measure(modes), observables),
-            lambda tokens=tokens: measure_all(Simulator(modes, seed=0).measure, tokens),
-            lambda sequence=sequence: compile_sequence(sequence),
-        )
-        theirs, online, compiled = (1e6 * seconds(job, repeats=2) / len(tokens) for job in jobs)
-        held = traced(jobs[1]) / 1e3, traced(jobs[2]) / len(tokens)
-        print(f"{len(tokens):7,}{theirs:10.1f}{online:13.1f}{held[0]:9.0f}{compiled:13.1f}{held[1]:20,.0f}")
-
-
-def traced(job):
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+    strings, sequences = pauli_strings(exponents), [Sequence(modes, pool * repeats) for repeats in (1, 10)]
+    jobs = {
+        "Stim": lambda sequence: measure_all(stim_measure(modes), strings * (len(sequence.steps) // len(pool))),
+        "measure": lambda sequence: measure_all(Simulator(modes, seed=0).measure, sequence.steps),
+        "compile": compile_sequence,
+    }
+    Simulator(modes).measure(pool[0])
+    before = peak_megabytes()
+    for (name, job), sequence in itertools.product(jobs.items(), sequences):
+        each = 1e6 * seconds(functools.partial(job, sequence), repeats=1) / len(sequence.steps)
+        print(f"{name:8}{len(sequence.steps):8,} tokens{each:7.0f} µs each{peak_megabytes() - before:7.1f} MB more")
 
 
 def graph_task(modes, bits, initial, *, common):
@@ -175,6 +165,6 @@ def lines():
 
 
 if __name__ == "__main__":
-    for section in (paulis, flat, rationals, shots, data, lines):
+    for section in (flat, paulis, rationals, shots, data, lines):
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             section()

@@ -66,6 +66,8 @@ def exact(value: object) -> Scalar:
     """
     if type(value) is Fraction:
         return value
+    if type(value) is int:
+        return _integer(value)
     if isinstance(value, str):
         return _read(value)
     if isinstance(value, sympy.Expr):
@@ -88,6 +90,8 @@ def show(value: Scalar) -> str:
 
 def symbolic(value: object) -> sympy.Expr:
     """`exact`, but always as a SymPy expression."""
+    if isinstance(value, sympy.Rational):
+        return value
     scalar = exact(value)
     return sympy.Rational(scalar.numerator, scalar.denominator) if isinstance(scalar, Fraction) else scalar
 
@@ -97,7 +101,7 @@ _integer = functools.lru_cache(maxsize=1024)(Fraction)
 
 def _from_sympy(value: sympy.Expr) -> Scalar:
     if value.is_Rational:
-        return Fraction(int(value.p), int(value.q))
+        return _integer(value.p) if value.q == 1 else Fraction(value.p, value.q)
     if value.has(sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise InputError(f"{excerpt(value)} is not a finite real number")
     if floats := value.atoms(sympy.Float):

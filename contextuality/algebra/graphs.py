@@ -43,7 +43,8 @@ class GraphState:
 
     def token(self, u: sympy.Matrix) -> Token:
         """The Weyl token (−Au | u), whose outcome is u·outcomes."""
-        return Token("weyl", map(normal, -self.adjacency * u), map(normal, u))
+        q = sum((self.adjacency[:, k] * -x for k, x in enumerate(u) if x != 0), sympy.zeros(self.modes, 1))
+        return Token("weyl", map(normal, q), map(normal, u))
 
     def stabiliser_along(self, u: sympy.Matrix) -> Weyl:
         return Weyl.from_token(self.token(u), self.units).phased(-u.dot(self.outcomes))

@@ -28,6 +28,8 @@ def _constant(value: sympy.Expr) -> numbers.Element | None:
 
 def is_zero(value: object) -> bool | None:
     expression = normal(value)
+    if expression.is_Rational:
+        return not expression.p
     if (constant := _constant(expression)) is not None:
         return not constant
     answer: bool | None = expression.is_zero

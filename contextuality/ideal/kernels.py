@@ -20,6 +20,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 MAX_DIMENSION = 2**13
 _SHIFT = 45
 
+# Numba compiles a function again for each narrower or literal integer that it is passed.
+wide = cast(Callable[[int], int], np.int64)
+
 
 def compiled(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True)(function))
@@ -65,7 +68,7 @@ def absorb(rows: Ints, token: Ints, constant: int, unknown: int, d: int) -> Ints
     """Measures a Weyl token, in place. Returns the form of the one relation that its outcome obeys."""
     size, modes, m = len(rows), len(rows) // 2, 2 * d
     new = np.zeros(rows.shape[1], rows.dtype)
-    dual, one = np.zeros(size, rows.dtype), np.int64(1)  # a literal 1 would have `mix` compiled twice
+    dual, one = np.zeros(size, rows.dtype), wide(1)
     for k in range(modes):
         new[k], new[modes + k] = token[k], token[modes + k]
         dual[k], dual[modes + k] = token[modes + k], -token[k]
@@ -86,7 +89,7 @@ def absorb(rows: Ints, token: Ints, constant: int, unknown: int, d: int) -> Ints
 
     # Add the token, by Euclid's algorithm on each column. What is left of it is the relation.
     for i in range(size):
-        entry, diagonal = np.int64(new[i]), np.int64(rows[i, i])
+        entry, diagonal = wide(new[i]), wide(rows[i, i])
         if entry % diagonal:
             g, s, t = _bezout(diagonal, entry)
             before = rows[i].copy()

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from contextuality.errors import InputError
-from contextuality.ideal.kernels import MAX_DIMENSION, Ints, absorb, compiled
+from contextuality.ideal.kernels import MAX_DIMENSION, Ints, absorb, compiled, wide
 from contextuality.ideal.tableau import Tableau
 from contextuality.task.batch import Batch
 
@@ -26,7 +26,7 @@ def _measure_all(start: Ints, draws: Ints, from_group: Ints, choices: Ints, d: i
                 for i in range(k + 1 if from_group[b, t] else 0):
                     entry += draws[b, t, i] * rows[i, k]
                 tokens[b, t, k] = entry % d
-            form, found = forms[b, t], absorb(rows, tokens[b, t], np.int64(0), t + 1, d)
+            form, found = forms[b, t], absorb(rows, tokens[b, t], wide(0), t + 1, d)
             for k in range(t + 2):
                 form[k] = found[k]
             for s in range(t - 1, -1, -1):  # the smallest coefficients that the earlier relations allow

@@ -78,10 +78,12 @@ def decide(operators: Iterable[Weyl] | Iterable[Iterable[Weyl]], *, dimension: i
         for number, context in enumerate(given, 1):
             with located(f"context {number}"):
                 groups.append(operator_set.context(context))
-    contexts = [_context(operator_set, group) for group in groups]
-    hermite = _hermite(contexts)
-    if hermite[-1][-1] == 1:
-        return _contradiction(operator_set, _shrunk(contexts))
+    contexts: list[_Context] = []
+    while len(contexts) < len(groups):  # a contradiction seldom needs them all
+        contexts += [_context(operator_set, group) for group in groups[len(contexts) : 3 * len(contexts) + 32]]
+        hermite = _hermite(contexts)
+        if hermite[-1][-1] == 1:
+            return _contradiction(operator_set, _shrunk(contexts))
     return _assignment(operator_set, contexts, hermite)
 
 
