@@ -131,13 +131,15 @@ def shots(modes=8, length=100, count=100_000):
 
 
 GENERATE = """
-import resource, sys, time
+import pathlib, sys, time
 from contextuality import generate, write_dataset
 family, count, path = sys.argv[1:]
 next(generate(family, modes=8, count=1))
 start = time.process_time()
 write_dataset(generate(family, modes=8, count=int(count), seed=0), path)
-print(int(count) / (time.process_time() - start), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+rate = int(count) / (time.process_time() - start)
+status = pathlib.Path("/proc/self/status").read_text()  # getrusage would report the parent's peak, if it is higher
+print(rate, int(status.partition("VmHWM:")[2].split()[0]) / 1024)
 """
 
 

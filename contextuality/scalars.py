@@ -43,7 +43,7 @@ number: NUMBER
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /([A-Za-z][A-Za-z0-9]*|[α-ω][0-9]*)(_\{[A-Za-z0-9]+\}|_[A-Za-z0-9_]*)?/
     | "\\" GREEK /(?![A-Za-z])(_\{[A-Za-z0-9]+\}|_[A-Za-z0-9])?/
-GREEK: /alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi|psi|omega/
+GREEK: /(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi|psi|omega)/
 _FRAC: /\\[dt]?frac/
 _ROOT.2: /\\?sqrt|√/
 _MINUS: /[-−–]/

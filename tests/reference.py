@@ -1,6 +1,5 @@
 """Slow and obvious oracles, which share no code with the engines."""
 
-import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -87,7 +86,7 @@ def possible(sequence, outcomes):
         if real:
             solution, free = continuous.gauss_jordan_solve(-discrete * sympy.Matrix(integers))
             coefficients |= dict(zip(real, solution.subs(dict.fromkeys(free, 0)), strict=True))
-        phases = itertools.starmap(lambda t, w: coefficients[t] * w, zip(weyl, integers[len(weyl) :], strict=True))
+        phases = [coefficients[t] * w for t, w in zip(weyl, integers[len(weyl) :], strict=True)]
         if (sum(c * values[t] for t, c in coefficients.items()) + Fraction(sum(phases), 2)) % 1 != 0:
             return False
     return True

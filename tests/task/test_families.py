@@ -27,7 +27,7 @@ def test_the_engine_finds_the_same_forced_outcomes_and_no_other_relations(family
 
 
 class AgainstTheRelationRule(RuleBasedStateMachine):
-    """Answers a generated sequence token by token, sometimes wrongly. Its stored relations must judge as the rule does."""
+    """Answers a generated sequence token by token, sometimes wrongly. Its relations must judge as the rule does."""
 
     @initialize(kind=st.sampled_from(FAMILIES), seed=st.integers(0, 99), row=st.integers(0, 2))
     def start(self, kind, seed, row):
