@@ -67,7 +67,8 @@ def find_pair(difference: sympy.Matrix) -> Pair | None:
     for u, w in itertools.islice(planes, _PLANES_TRIED):
         if is_zero(a := form(difference, u, u)):
             return _hyperbolic(difference, u, w - u * form(difference, w, w) / (2 * form(difference, u, w)))
-        w = (w - u * form(difference, u, w) / a).applyfunc(normal)
+        scale = 1 if a.is_Rational else a  # SymPy is slow to divide by a sum
+        w = (w * scale - u * form(difference, u, w) * (scale / a)).applyfunc(normal)
         if found := _rational(difference, u, w):
             return found
         fallback = fallback or _with_roots(difference, u, w)

@@ -76,7 +76,7 @@ def test_the_verdict_changes_when_the_square_is_broken():
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [([[0, "w"], ["w", 0]], [[0, "v"], ["v", 0]]), ([["w", 0], [0, 1]], EMPTY)]
+    ("first", "second"), [([[0, "w"], ["w", 0]], [[0, "v"], ["v", 0]]), ([["w", 1], [1, "v"]], EMPTY)]
 )
 def test_symbolic_weights_state_their_assumptions(first, second):
     found = square(first, second)
