@@ -192,7 +192,8 @@ class Arithmetic(lark.visitors.Transformer_NonRecursive[lark.Token, Any]):
                 raise InputError(f"{name!r} is neither a finite real number nor a name that a symbol may have")
             return sympy.Symbol(name, real=True)
         if name not in self.symbols:
-            raise InputError(f"column {token.column}: the symbol {excerpt(name)} has not been declared")
+            hint = "; the imaginary unit is i" if name == "I" else ""
+            raise InputError(f"column {token.column}: the symbol {excerpt(name)} has not been declared{hint}")
         return self.symbols[name]
 
     def add(self, left: sympy.Expr, right: sympy.Expr) -> sympy.Expr:

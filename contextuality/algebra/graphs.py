@@ -95,7 +95,7 @@ def adjacency_matrix(graph: Any) -> sympy.ImmutableMatrix:
         if entries[i][j] != entries[j][i] and not is_zero(entries[i][j] - entries[j][i]):
             raise InputError(
                 f"the matrix is not symmetric: entry ({i + 1},{j + 1}) is {entries[i][j]} but ({j + 1},{i + 1}) is "
-                f"{entries[j][i]}; make them equal"
+                f"{entries[j][i]}; make them equal. If this is a list of edges, end its name in .edges"
             )
     return sympy.ImmutableMatrix(entries)
 

@@ -107,6 +107,7 @@ class Weyl:
         return self.phased(HALF)
 
     def __pow__(self, power: object) -> "Weyl":
+        """Scales the whole exponent. Unless the power is whole, that picks a branch: the one of the stored phase."""
         t = symbolic(power)
         return Weyl.of({mode: (t * a, t * b) for mode, a, b in self.terms}, t * self.phase, self.units)
 
@@ -176,7 +177,9 @@ def _operator(value: Weyl | int) -> Weyl:
 
 def _on_mode(mode: int, a: sympy.Expr, b: sympy.Expr, units: Units) -> Weyl:
     if type(mode) is not int or not 1 <= mode <= MAX_MODES:
-        raise InputError(f"modes are counted from 1 to {MAX_MODES:,}, so {excerpt(mode)} is not one")
+        raise InputError(
+            f"there is no mode {excerpt(mode)}; modes are counted from 1, and no job has over {MAX_MODES:,}"
+        )
     unit = symbolic(length(units))
     return Weyl.of({mode: (a / unit, b / unit)}, 0, units)
 

@@ -10,6 +10,7 @@ import lark
 import sympy
 
 from contextuality import scalars
+from contextuality.algebra.truth import is_integer
 from contextuality.algebra.weyl import HALF, W, Weyl, X, Z, clock, product, shift
 from contextuality.errors import InputError, excerpt, located, note
 from contextuality.files import StrPath, read_text
@@ -82,6 +83,13 @@ class Notation(scalars.Arithmetic):
         return operator.adjoint()
 
     def to_the(self, operator: Weyl, power: sympy.Expr) -> Weyl:
+        if not is_integer(power):  # W(v)^t is W(tv), but a phase has many roots, and equal operators must stay equal
+            if self.dimension or not is_integer(operator.phase):
+                raise InputError(
+                    f"the power {excerpt(power)} may not be whole, and such a power of a qudit operator, or of one "
+                    "with a phase, has several values; raise each X, Z or W by itself, and write the phase in front"
+                )
+            operator = operator.phased(-operator.phase)
         result: Weyl = operator ** scalars.symbolic(power)
         for value in (result.phase, *(x for _, *pair in result.terms for x in pair)):
             scalars.bounded(value)

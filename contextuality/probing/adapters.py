@@ -50,7 +50,7 @@ def load_model(
     if modes is not None and network.modes not in (None, modes):
         width = 2 * (network.modes or 0) + network.flagged
         raise InputError(
-            f"the model reads {width} numbers a token, which is {network.modes} modes, but --modes is {modes}; "
+            f"the model reads {width} numbers a token, which is {network.modes} modes and not {modes}; "
             f"{modes} modes need {2 * modes} numbers, or {2 * modes + 1} with the Weyl flag"
         )
     network.modes = network.modes or modes

@@ -32,6 +32,21 @@ class Program(Network):
         first = self.heads(tokens, weyl)
         self.random = self.random or not all(np.array_equal(first, self.heads(tokens, weyl)) for _ in range(3))
         self.precision = self.working_precision = precision_of(self.run(self.program, self.given(tokens))[1])
+        if self.online and not self.random:
+            self._require_whole_state(tokens, first)
+
+    def _require_whole_state(self, tokens: Floats, outputs: Floats) -> None:
+        """Saves the state before each step, runs another input, and then takes that step from the saved state."""
+        for position in {len(tokens) // 2, len(tokens) - 2, len(tokens) - 1} - {0}:
+            state = copy_of(self.run(self.program, self.given(tokens[:position]))[1])
+            self.run(self.program, self.given(tokens / 2))
+            with reported("step, on a state that was saved earlier,"):
+                output, _ = self.program.step(self.given(tokens)[position], state, position)
+            if not np.array_equal(flat(output, "output"), outputs[position]):
+                raise InputError(
+                    "the model has memory outside its state, so its latent cannot be counted; "
+                    "return from step all that later steps use, and keep none of it on self"
+                )
 
     def given(self, tokens: Floats) -> Any:
         return tokens.copy()

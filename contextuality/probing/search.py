@@ -102,8 +102,13 @@ def probe(
     >>> result.cause, result.latent_dimension, result.gap >= 1 / 3
     ('collision', 19, True)
     """
-    if not (1 <= count <= MAX_COUNT and restarts >= 1 and 0 <= tolerance < 0.5):
-        raise InputError(f"count must be from 1 to {MAX_COUNT:,}, restarts at least 1, and tolerance from 0 to 0.5")
+    for name, value, least, most in (
+        ("count", count, 1, MAX_COUNT),
+        ("restarts", restarts, 1, MAX_COUNT),
+        ("tolerance", tolerance, 0, 0.5),
+    ):
+        if not least <= value <= most:
+            raise InputError(f"--{name} must be from {least} to {most:,}, not {value}")
     if max_token is not None and not max_token >= 1:
         raise InputError(f"--max-token must be at least 1, the p entry of a graph state's nullifier, not {max_token}")
     loaded, n = acquainted(model, modes)

@@ -74,8 +74,8 @@ def _sorted(weights: Mapping[str, Any]) -> tuple[list[Parts], Parts]:
 def _head(rest: Parts) -> Parts:
     names = [name for name in rest if name.endswith("weight") and rest[name].ndim == 2 and len(rest[name]) in (1, 3)]
     if not names:
-        found = f"; it has {', '.join(list(rest)[:6])}" if rest else ""
-        raise InputError(f"there is no linear head with 1 or 3 outputs{found}; save the whole model, or {_WAY_ROUND}")
+        found = "".join(f"; it has {name} of shape {tuple(rest[name].shape)}" for name in list(rest)[:4])
+        raise InputError(f"there is no linear head with 1 or 3 outputs{found}; include one, or {_WAY_ROUND}")
     keys = {part: names[-1].removesuffix("weight") + part for part in ("weight", "bias")}
     if unused := [name for name in rest if name not in keys.values()]:
         raise InputError(f"the keys {', '.join(unused[:6])} would go unused, so this is another model; {_WAY_ROUND}")

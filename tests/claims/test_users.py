@@ -159,7 +159,7 @@ def test_what_a_relation_proves_holds_at_special_values_too(initial, steps):
         ("hbar -1", "positive"),
         ("format contextuality-claims/2", "this version reads"),
         ("XX XX = 1", "dimension 2"),
-        ("dimension 2 // real a // X1^a = 1", "not an operator on qudits"),
+        ("dimension 2 // real a // X1(a) = 1", "not an operator on qudits"),
         ("forced weyl X1(1) -> 1", "must follow `start"),
         ("start gkp // forced weyl X1(1) -> 0", "an eigenvalue"),
         ("start gkp // weyl X1(1)", "write a measurement"),
@@ -196,3 +196,11 @@ def test_pytest_collects_claim_files(tmp_path):
     assert "1 failed, 2 passed, 1 error" in run.stdout
     assert "my-lemmas.txt:4 is refuted" in run.stdout
     assert "broken.claims: line 1: column 19" in run.stdout
+
+
+def test_equal_operators_have_equal_roots():
+    results = verify(text="real a\nlet A = -(-X1(a))\nA^(1/2) = X1(a/2)\nA^(1/2) = -X1(a/2)")
+    assert [result.verdict for result in results] == ["proved", "refuted"]
+    for text in ("(-X1(1))^(1/2) = i X1(1/2)", "real t\n(X1(1) Z1(1))^t = 1", "dimension 2\n(X1^2)^(1/2) = X1"):
+        with pytest.raises(InputError, match="several values"):
+            verify(text=text)

@@ -89,7 +89,7 @@ def test_a_model_may_write_into_its_token_and_its_one_initial_state():
     assert result.certificate["runs"] == probe(Elman()).certificate["runs"]
 
 
-def test_memory_kept_outside_the_state_is_not_taken_for_a_collision():
+def test_memory_kept_outside_the_state_is_not_taken_for_a_collision(monkeypatch):
     whole = load_model(f"{MODELS}/whole_graph.py:WholeGraph", modes=3).network.program
 
     class Hiding:
@@ -103,6 +103,9 @@ def test_memory_kept_outside_the_state_is_not_taken_for_a_collision():
             output, self.hidden = whole.step(token, self.hidden, position)
             return output, state
 
+    with pytest.raises(InputError, match="memory outside its state"):
+        probe(variant(step=lambda self, x, s, t: (setattr(self, "h", t and self.h + x[0]) or self.h, s)))
+    monkeypatch.setattr("contextuality.probing.programs.Program._require_whole_state", lambda *_: None)
     assert not probe(Hiding(), restarts=2).found
 
 
