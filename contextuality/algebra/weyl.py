@@ -177,9 +177,7 @@ def _operator(value: Weyl | int) -> Weyl:
 
 def _on_mode(mode: int, a: sympy.Expr, b: sympy.Expr, units: Units) -> Weyl:
     if type(mode) is not int or not 1 <= mode <= MAX_MODES:
-        raise InputError(
-            f"there is no mode {excerpt(mode)}; modes are counted from 1, and no job has over {MAX_MODES:,}"
-        )
+        raise InputError(f"there is no mode {excerpt(mode)}; modes are counted from 1, to {MAX_MODES:,} at most")
     unit = symbolic(length(units))
     return Weyl.of({mode: (a / unit, b / unit)}, 0, units)
 
