@@ -23,7 +23,7 @@ from contextuality.models.emulator import PRESETS, Noise
 from contextuality.models.sizes import contextual_latent
 
 _GROUP = "Experiments"
-TRANSLATION_EPOCHS = 2
+TRANSLATION_EPOCHS = 4
 # From the paper's N(0, 1) word vectors a baseline needs many times these epochs, and one that is stopped early would
 # flatter the QRNNs. So the baselines start from the QRNNs' small vectors.
 BASELINES = {"embedding": "xavier", "epochs": 6}
