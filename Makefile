@@ -27,6 +27,8 @@ $(BIN)/python:
 	$(PIP) --editable .
 	@touch $@
 
-.venv/dev: .venv/core
-	$(PIP) --editable '.[dev]'
-	@touch $@
+# The tests import little of what they install, so it is quicker to compile modules as they are used.
+unexport PYTHONDONTWRITEBYTECODE
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --no-compile --editable '.[dev]'
+	@touch $@ .venv/core
